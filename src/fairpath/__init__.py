@@ -1,0 +1,1 @@
+"""Fair major recommendations, and the measures that check them."""

@@ -1,0 +1,1 @@
+"""Accuracy and fairness of methods on people whom no stage has seen."""

@@ -1,0 +1,1 @@
+"""Fairness measures for decisions and ranked lists, whatever system made them."""

@@ -1,0 +1,1 @@
+"""The recommender: encode interests, project, score majors, rank."""

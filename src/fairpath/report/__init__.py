@@ -1,0 +1,1 @@
+"""Charts, terminal tables and one-file HTML reports."""
