@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -19,6 +20,8 @@ from fairpath.errors import InputError
 
 _SEPARATORS = "\t;,|"  # a tie goes to the earlier one: commas also occur in numbers and prose
 _SEPARATOR_LINE = re.compile(rb'"?sep=([\t;,|])"?[\t;,|]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'(?<![^\t;,|\r\n ])"(?:[^"]|"")*+"')
+_HEAD_BYTES = 2_000_000
 
 
 def read_delimited(path: Path, name: str) -> Table:
@@ -26,7 +29,7 @@ def read_delimited(path: Path, name: str) -> Table:
     declared = _SEPARATOR_LINE.match(data)
     if declared:  # Excel hides this line, so it has no row number
         data = data[declared.end() :]
-    separator = declared[1].decode() if declared else max(_SEPARATORS, key=lambda option: _evenness(data, option))
+    separator = declared[1].decode() if declared else _find_separator(data)
     sample = _sample(data, separator)
     start = find_header(sample, name)
     width = len(sample[start])
@@ -41,8 +44,9 @@ def read_delimited(path: Path, name: str) -> Table:
 
 
 def _as_utf8(raw: bytes, name: str) -> bytes:
+    # Tables are not prose, so the threshold for how messy the text may look is lifted.
     match = charset_normalizer.from_bytes(
-        raw, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], preemptive_behaviour=False
+        raw, cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"], threshold=math.inf, preemptive_behaviour=False
     ).best()
     if match is None or b"\0" in (data := str(match).encode()):
         raise InputError(f'{name} is not text in a known encoding. Save it as "CSV UTF-8".')
@@ -62,6 +66,11 @@ def _sample(data: bytes, separator: str) -> list[list[str]]:
     except csv.Error:  # an endless cell, which the full read reports with its row
         return rows or [["?"]]
     return rows
+
+
+def _find_separator(data: bytes) -> str:
+    head = _QUOTED_CELL.sub("x", data[:_HEAD_BYTES].decode(errors="ignore")).encode()
+    return max(_SEPARATORS, key=lambda separator: _evenness(head, separator))
 
 
 def _evenness(data: bytes, separator: str) -> tuple[int, int, bool]:
@@ -84,7 +93,7 @@ def _parse_regular(data: bytes, separator: str, width: int) -> pl.DataFrame | No
     bare_returns = b"\r" in data and re.search(rb"\r(?!\n)", data)
     if padded_quotes or bare_returns:
         return None
-    with suppress(pl.exceptions.PolarsError):
+    with suppress(pl.exceptions.PolarsError, OSError):  # OSError: Polars takes text that starts with x^ for zlib
         grid = _parse(data, separator, width)
         # Polars pads short rows silently. If any row ends in a null, count the separators.
         suspects = grid.filter(pl.last().is_null())
@@ -103,7 +112,7 @@ def _regularise(data: bytes, separator: str, sample: list[list[str]], start: int
     # Some programs end every row but the header with a separator.
     most = max(width, min((len(row) for row in sample[start + 1 :] if filled(row)), default=0))
     output = io.TextIOWrapper(io.BytesIO(), encoding="utf-8", newline="")
-    writer = csv.writer(output, delimiter=separator)
+    writer = csv.writer(output, delimiter=separator, quoting=csv.QUOTE_ALL)
     number = 0
     try:
         for number, row in enumerate(_records(data, separator, strict=True), start=1):
@@ -112,7 +121,7 @@ def _regularise(data: bytes, separator: str, sample: list[list[str]], start: int
             if len(row) != width:
                 if filled(row) and (not fewest <= len(row) <= most or filled(row[width:])):
                     raise InputError(
-                        f"{name}, row {number}: expected {width} cells as in the header (row {start + 1}), but found "
+                        f"{name}, row {number}: the header (row {start + 1}) has {width} cell(s), but this row has "
                         f"{len(row)}. Give each row a cell for every column, and put double quotes around a cell "
                         f"that contains {separator!r}."
                     )

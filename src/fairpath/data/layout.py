@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from fairpath.data.table import Table, shorten
+from fairpath.data.table import Table, fold, shorten
 from fairpath.errors import InputError
 
 MAX_COLUMNS = 20_000
@@ -76,7 +76,22 @@ def table_from_grid(grid: pl.DataFrame, name: str, *, header_row: int) -> Table:
         empty &= _blank(column)
     if empty.any():
         body, rows = body.filter(~empty), rows.filter(~empty)
-    return Table(name, body, rows)
+    table = Table(name, body, rows)
+    _refuse_rows_that_are_not_data(table)
+    return table
+
+
+def _refuse_rows_that_are_not_data(table: Table) -> None:
+    """A repeated header or a row of totals would otherwise count as one more person."""
+    if len(table) < 2 or table.frame.width < 2:
+        return
+    suspects = (table.frame.to_series(0) == table.columns[0]).arg_true()
+    repeats = suspects.filter(table.frame.to_series(1).gather(suspects) == table.columns[1])
+    if len(repeats) and list(table.frame.row(repeats[0])) == table.columns:
+        raise InputError(f"{table.name}, row {table.row(repeats[0])} repeats the header. Delete that row.")
+    label = next((cell for cell in table.frame.row(-1) if cell), "")
+    if fold(label).rstrip(":") in ("total", "totals", "grand total"):
+        raise InputError(f"{table.name}, row {table.row(len(table) - 1)} looks like a row of totals. Delete that row.")
 
 
 def _blank(column: pl.Series) -> pl.Series:

@@ -11,6 +11,7 @@ from fairpath.errors import InputError
 _NO_NUMBER = ["na", "n/a", "nan", "null", "#n/a"]
 _DECIMAL_COMMA = r"^[+-]?\d*,\d+([eE][+-]?\d+)?$"
 _MAYBE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_UNCLEAR = "could be thousands or a fraction. Save the table with decimal points and no thousands separators."
 _COLUMNS_LISTED = 12
 
 
@@ -64,7 +65,7 @@ class Table:
         if column.dtype.is_float():
             return _floats_as_text(column)
         try:
-            text = column.cast(pl.String).str.strip_chars()
+            text = column.cast(pl.String).str.strip_chars().str.replace_all("\xa0", " ", literal=True)
         except pl.exceptions.PolarsError:
             raise InputError(
                 f"{self.name}: column {column.name!r} holds {column.dtype} values. Give one text or number a cell."
@@ -81,6 +82,7 @@ class Table:
             values = column.cast(pl.Float64, strict=False)
             if values.null_count() > column.null_count():
                 values = self._written_numbers(column)
+            self._refuse_thousands_points(column)
         self._refuse(column, values.is_infinite(), "is not a finite number. Correct it or leave the cell empty.")
         return values.fill_nan(None)
 
@@ -91,13 +93,8 @@ class Table:
         if comma.any():
             # 1,234 is a fraction only if the rest of the column shows that commas are its decimal mark.
             unclear = cells.str.contains(_MAYBE_THOUSANDS)
-            if (comma & ~unclear).any() and not cells.str.contains(".", literal=True).any():
-                unclear = unclear & ~comma
-            self._refuse(
-                text,
-                unclear,
-                "could be thousands or a fraction. Write the column with decimal points and no thousands separators.",
-            )
+            if not (comma & ~unclear).any() or cells.str.contains(".", literal=True).any():
+                self._refuse(text, unclear, _UNCLEAR)
         values = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         self._refuse(
             text,
@@ -105,6 +102,14 @@ class Table:
             "is not a number. Write one like 4 or 1234.5, without units or thousands separators, or leave it empty.",
         )
         return values
+
+    def _refuse_thousands_points(self, text: pl.Series) -> None:
+        """1.200 may be over a thousand in a table that has decimal commas elsewhere."""
+        points = text.str.contains(".", literal=True)
+        if points.any() and text.filter(points).str.contains(_MAYBE_THOUSANDS).all():
+            others = (column.head(1000).drop_nulls() for column in self.frame if column.dtype == pl.String)
+            if any(_has_decimal_commas(column.str.strip_chars()) for column in others):
+                self._refuse(text, points, _UNCLEAR)
 
     def _refuse(self, column: pl.Series, bad: pl.Series, problem: str) -> None:
         if bad.any():
@@ -125,6 +130,10 @@ class Table:
             listed = [*listed[:half], f"({len(listed) - 2 * half} more)", *listed[-half:]]
         guess = f"Did you mean {' or '.join(near)}? " if near else ""
         return f"{guess}Its columns are {', '.join(listed)}."
+
+
+def _has_decimal_commas(text: pl.Series) -> bool:
+    return text.str.contains(_DECIMAL_COMMA).any() and not text.str.contains(",.*,").any()
 
 
 def _floats_as_text(column: pl.Series) -> pl.Series:

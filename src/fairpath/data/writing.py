@@ -145,6 +145,8 @@ def _write_workbook(frame: pl.DataFrame, path: Path) -> None:
                 sheet.write_boolean(row, column, value)
             elif isinstance(value, float) or (isinstance(value, int) and abs(value) <= _EXCEL_LARGEST_INTEGER):
                 sheet.write_number(row, column, value)
+            elif isinstance(value, str) and value.startswith("<r>"):  # `write_string` would take this for raw XML
+                sheet.write_rich_string(row, column, "<", "r", value[2:])
             elif value is not None:
                 sheet.write_string(row, column, str(value))
     try:
