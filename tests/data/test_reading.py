@@ -77,9 +77,9 @@ def test_text_files_as_people_save_them(read, content, last_row):
     assert table.row(2) == last_row
 
 
-def test_workbook_with_an_empty_sheet_a_title_and_mixed_types(read):
+def test_workbook_with_cover_sheets_a_title_and_mixed_types(read):
     rows = [[], ["Students"], ["id", "major", "score"], ["007", "Économie", "4,5"], ["NA", "Art, History"], []]
-    table = read(workbook([], [*rows, [7, "Law", -2]]), "people.xlsx")
+    table = read(workbook([], [["Exported on Monday"]], [*rows, [7, "Law", -2]]), "people.xlsx")
     assert_is_the_sample(table)
     assert [table.row(index) for index in range(3)] == [4, 5, 7]
 

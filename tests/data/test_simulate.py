@@ -32,7 +32,7 @@ def test_the_seed_decides():
     assert not first.likes.equals(other.likes)
 
 
-@pytest.mark.parametrize("likes", [None, 40_000])
+@pytest.mark.parametrize("likes", [None, 120_000])
 @pytest.mark.parametrize("effect", [0, 1])
 def test_gender_matters_only_with_an_effect(likes, effect):
     data = simulate(people=4000, items=120, likes=likes, gender_effect=effect)

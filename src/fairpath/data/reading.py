@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 TableSource: TypeAlias = "str | os.PathLike[str] | Table | IntoFrame"
 
 MAX_BYTES = 4 * 10**9
+_COVER_ROWS = 10  # one column of this many rows is a note, if a larger sheet follows
 
 _TEXT, _WORKBOOK, _PARQUET = "a text file", "an Excel workbook", "a Parquet file"
 _KINDS = {
@@ -103,11 +104,13 @@ def _read_workbook(path: Path, name: str) -> Table:
         grid = pl.DataFrame()
         for index in range(len(workbook.sheet_names)):
             sheet = workbook.load_sheet(index, header_row=None, skip_rows=0, dtypes="string")
-            if sheet.visible == "visible" and sheet.width:
+            cover_note = sheet.width == 1 and sheet.height <= _COVER_ROWS
+            if sheet.visible == "visible" and sheet.width and (grid.is_empty() or not cover_note):
                 check_width(sheet.width, name)
                 numbers = workbook.load_sheet(index, header_row=None, skip_rows=0, dtypes="float").to_polars()
                 grid = pl.DataFrame(list(map(_unrounded, sheet.to_polars(), numbers)))
-                break
+                if not cover_note:
+                    break
     except (fastexcel.FastExcelError, zipfile.BadZipFile):
         raise _unreadable(name, _WORKBOOK) from None
     start = find_header(grid.head(SAMPLE_ROWS).rows(), name)
