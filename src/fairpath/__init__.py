@@ -1,1 +1,21 @@
 """Fair major recommendations, and the measures that check them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fairpath.errors import InputError
+
+if TYPE_CHECKING:
+    from fairpath.api.evaluating import evaluate
+    from fairpath.api.recommending import Recommender, load, train
+
+__all__ = ["InputError", "Recommender", "evaluate", "load", "train"]
+
+_HOMES = {"Recommender": "recommending", "load": "recommending", "train": "recommending", "evaluate": "evaluating"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import the numerical libraries on first use, so that `fairpath --help` does not wait for them."""
+    if name not in _HOMES:
+        raise AttributeError(f"module 'fairpath' has no attribute '{name}'")
+    return getattr(import_module(f"fairpath.api.{_HOMES[name]}"), name)

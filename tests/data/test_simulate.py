@@ -52,7 +52,7 @@ def test_interests_predict_the_major_but_not_perfectly(likes):
     major = data.people["major"].to_dummies().to_numpy()
     weights = np.linalg.solve(x[:2000].T @ x[:2000] + 2000 * np.eye(x.shape[1]), x[:2000].T @ major[:2000])
     accuracy = np.mean((x[2000:] @ weights).argmax(axis=1) == major[2000:].argmax(axis=1))
-    assert 1.4 * major.mean(axis=0).max() < accuracy < 0.75
+    assert 1.3 * major.mean(axis=0).max() < accuracy < 0.75
 
 
 def test_likes_are_long_tailed_and_cover_nearly_everything():

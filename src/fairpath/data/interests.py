@@ -22,8 +22,12 @@ class Ratings:
     def take(self, people: Ints | slice) -> "Ratings":
         return replace(self, values=self.values[people])
 
-    def keep_items(self, columns: Ints) -> "Ratings":
-        return replace(self, items=_names(self.items, columns), values=self.values[:, columns])
+    def about(self, items: Sequence[str]) -> "Ratings":
+        """The answers to `items`, in that order. An item that was never asked is unanswered."""
+        values = np.full((len(self), len(items)), np.nan)
+        old, new = _matching(self.items, items)
+        values[:, new] = self.values[:, old]
+        return Ratings(tuple(items), values, self.scale)
 
     def per_person(self) -> Ints:
         return (~np.isnan(self.values)).sum(axis=1)
@@ -43,8 +47,12 @@ class Likes:
     def take(self, people: Ints | slice) -> "Likes":
         return replace(self, matrix=self.matrix[people])
 
-    def keep_items(self, columns: Ints) -> "Likes":
-        return Likes(_names(self.items, columns), self.matrix[:, columns])
+    def about(self, items: Sequence[str]) -> "Likes":
+        """The likes among `items`, in that order."""
+        old, new = _matching(self.items, items)
+        kept = self.matrix[:, old]
+        columns = new.astype(kept.indices.dtype)[kept.indices]
+        return Likes(tuple(items), sparse.csr_array((kept.data, columns, kept.indptr), shape=(len(self), len(items))))
 
     def per_person(self) -> Ints:
         return np.diff(self.matrix.indptr)
@@ -56,5 +64,8 @@ class Likes:
 Interests: TypeAlias = Ratings | Likes
 
 
-def _names(items: Sequence[str], columns: Ints) -> tuple[str, ...]:
-    return tuple(items[column] for column in columns.tolist())
+def _matching(held: Sequence[str], wanted: Sequence[str]) -> tuple[Ints, Ints]:
+    """The positions, in each list, of the items that are in both."""
+    position = {item: index for index, item in enumerate(held)}
+    found = np.array([position.get(item, -1) for item in wanted], dtype=np.int64)
+    return found[found >= 0], np.flatnonzero(found >= 0)

@@ -52,7 +52,7 @@ def simulate(
     major = _draw_majors(rng, people, majors)
     female = _draw_gender(rng, gender_effect * (places @ direction)[major])
     # Likes spread over more topics, which shows majors more easily and gender less.
-    noise, shift = (0.8, 1.0) if likes is None else (1.5, 2.5)
+    noise, shift = (1.8, 0.9) if likes is None else (1.5, 2.5)
     taste = (places[major] + noise * rng.standard_normal((people, topics))) / math.hypot(1, noise)
     taste += shift * gender_effect * np.outer(female - _FEMALE_SHARE, direction)
 

@@ -3,6 +3,7 @@
 import difflib
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -118,8 +119,14 @@ class Table:
             raise InputError(f"{self.name}, row {self.row(index)}, column {column.name!r}: {cell} {problem}")
 
     def _matches(self, name: str) -> list[str]:
-        key = fold(name)
-        return [column for column in self.columns if fold(column) == key]
+        return self._headers.get(fold(name), [])
+
+    @cached_property
+    def _headers(self) -> dict[str, list[str]]:
+        headers: dict[str, list[str]] = {}
+        for column in self.columns:
+            headers.setdefault(fold(column), []).append(column)
+        return headers
 
     def _alternatives(self, name: str) -> str:
         headers = {fold(column): column for column in self.columns}

@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from fairpath.errors import InputError
 
@@ -59,6 +59,13 @@ def check_output(path: Path, *, suffixes: Collection[str] | None = None, inputs:
         raise _unwritable(path, error) from None
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path}: {error.strerror}. Choose another place.") from None
+
+
 def _check_replaceable(path: Path) -> None:
     if path.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
@@ -86,7 +93,7 @@ def write_table(frame: pl.DataFrame, path: Path) -> None:
         elif suffix == ".xlsx":
             _write_workbook(frame, temporary)
         else:
-            _write_delimited(frame, temporary, "\t" if suffix == ".tsv" else ",")
+            write_delimited(frame, temporary, "\t" if suffix == ".tsv" else ",")
 
 
 def _text_columns(frame: pl.DataFrame) -> list[pl.Series]:
@@ -102,7 +109,7 @@ def _disarmed(text: pl.Series) -> pl.Series:
     return ("'" + text).zip_with(runs & ~text.str.contains(_PLAIN_NUMBER), text).alias(text.name)
 
 
-def _write_delimited(frame: pl.DataFrame, path: Path, separator: str) -> None:
+def write_delimited(frame: pl.DataFrame, target: Path | IO[bytes], separator: str = ",") -> None:
     import polars as pl
 
     headers = _disarmed(pl.Series(frame.columns, dtype=pl.String))
@@ -112,7 +119,7 @@ def _write_delimited(frame: pl.DataFrame, path: Path, separator: str) -> None:
     # Without quotes, these files could be taken for ones with another separator.
     unclear = frame.width == 1 or headers.str.contains(r"[\t;,|]").any()
     frame.write_csv(
-        path,
+        target,
         separator=separator,
         # Without a byte-order mark, Excel assumes a legacy encoding.
         include_bom=any(text.str.contains(r"[^\x00-\x7f]").any() for text in [headers, *texts]),

@@ -1,0 +1,92 @@
+"""Training a recommender, keeping it and using it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from fairpath.api.inputs import Names, cohort_from, optional_table
+from fairpath.data.labels import counted
+from fairpath.data.reading import TableSource
+from fairpath.evaluation.balance import describe_balance
+from fairpath.model.file import load_model, save_model
+from fairpath.model.methods import Settings, method_named
+from fairpath.model.model import Model
+from fairpath.model.recommending import Recommendations, recommend
+from fairpath.model.training import Progress, Trainer, silent
+
+
+@dataclass(frozen=True, repr=False)
+class Recommender:
+    model: Model
+    notes: tuple[
+        str, ...
+    ] = ()  # what training merged, dropped and balanced; never saved, as they may name rare answers
+
+    def recommend(
+        self,
+        people: TableSource | None = None,
+        *,
+        likes: TableSource | None = None,
+        id: str = "id",
+        k: int = 3,
+        explain: bool = False,
+    ) -> Recommendations:
+        """The top `k` majors for everyone with enough known interests, and the reason for skipping anyone else."""
+        tables = optional_table(people, "the people table"), optional_table(likes, "the likes table")
+        return recommend(self.model, *tables, id_column=id, k=k, explained=explain)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        save_model(self.model, Path(path))
+
+    def __repr__(self) -> str:
+        model = self.model
+        asked = counted(len(model.items), "liked item")
+        if model.scale:
+            asked = f"{counted(len(model.items), 'question')} answered {model.scale.low:g} to {model.scale.high:g}"
+        origin = ", trained on synthetic data" if model.synthetic else ""
+        return "\n".join(
+            [f"The {model.method} method: {len(model.majors):,} majors from {asked}{origin}.", *self.notes]
+        )
+
+
+def train(
+    people: TableSource,
+    *,
+    interests: Names | None = None,
+    likes: TableSource | None = None,
+    id: str = "id",
+    major: str = "major",
+    group: Names | None = None,
+    method: str = "fair",
+    popularity: float = Settings.popularity,
+    aliases: TableSource | None = None,
+    scale: str | None = None,
+    min_major: int = Settings.min_major,
+    negatives: int = Settings.negatives,
+    seed: int = Settings.seed,
+    progress: Progress = silent,
+) -> Recommender:
+    """Fit a recommender to a table with one row a person. The arguments are those of `fairpath train`."""
+    settings, needs_groups = Settings(popularity, min_major, negatives, seed), method_named(method).needs_groups
+    progress("Reading")
+    cohort = cohort_from(
+        people,
+        interests=interests,
+        likes=likes,
+        id=id,
+        major=major,
+        group=group,
+        aliases=aliases,
+        scale=scale,
+        needs_groups=needs_groups,
+    )
+    trainer = Trainer(cohort, settings, progress)
+    model = trainer.fit(method)
+    notes = (*cohort.notes, *trainer.notes, *describe_balance(trainer.balance))
+    return Recommender(model, (f"Learned from {len(trainer.cohort):,} people.", *notes))
+
+
+def load(path: str | PathLike[str]) -> Recommender:
+    return Recommender(load_model(Path(path)))

@@ -1,0 +1,41 @@
+"""What every report can do."""
+
+import json
+from dataclasses import dataclass
+from io import StringIO
+from os import PathLike
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from rich.console import Console
+
+from fairpath.report.document import Document
+from fairpath.report.files import as_html, as_json, as_notebook_view, write_text
+from fairpath.report.terminal import print_document
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Generic[Result]):
+    """A typed `result`, with its views. Printing it gives the terminal summary; a notebook shows the full page."""
+
+    result: Result
+    document: Document
+
+    def to_dict(self) -> dict[str, Any]:
+        return json.loads(as_json(self.result))
+
+    def save_json(self, path: str | PathLike[str]) -> None:
+        write_text(as_json(self.result), Path(path))
+
+    def save_html(self, path: str | PathLike[str]) -> None:
+        write_text(as_html(self.document), Path(path))
+
+    def __repr__(self) -> str:
+        text = StringIO()
+        print_document(self.document, Console(file=text, width=120))
+        return text.getvalue()
+
+    def _repr_html_(self) -> str:
+        return as_notebook_view(self.document)

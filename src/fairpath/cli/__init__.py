@@ -1,0 +1,31 @@
+"""The command line. Each command imports its libraries when it runs, so that `--help` is instant."""
+
+import sys
+
+import typer
+
+from fairpath.cli import data, evaluate, recommend, train
+from fairpath.cli.output import say
+from fairpath.errors import InputError
+
+app = typer.Typer(
+    help="Recommend college majors without steering by gender, and measure whether a system is fair.\n\n"
+    "Example: fairpath train people.csv --interests R1:C8 -o model.fairpath",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (train.train, recommend.recommend, evaluate.evaluate):
+    app.command()(command)
+app.add_typer(data.app, name="data")
+
+
+def main() -> None:
+    # A terminal or pipe that cannot show a user's label should show an escape, not a traceback.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except InputError as error:
+        say(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,79 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from fairpath.cli import options
+from fairpath.cli.output import progress, say
+from fairpath.data.writing import TABLE_SUFFIXES, check_output, make_folder, write_table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+app = Typer(
+    help="Turn public downloads into tables, or simulate a cohort.\n\nExample: fairpath data simulate -o demo",
+    no_args_is_help=True,
+)
+Download = Annotated[Path, Argument(help="The publisher's zip file, or its unpacked folder.")]
+Folder = Annotated[Path, Option("-o", "--output", help="The folder to write the tables in.")]
+
+
+@app.command()
+def riasec(download: Download, output: Annotated[Path, Option("-o", "--output", help="The table to write.")]) -> None:
+    """Convert the Open-Source Psychometrics Project's Holland Code data.
+
+    Example: fairpath data riasec RIASEC_data12Dec2018.zip -o people.csv
+    """
+    from fairpath.data import public
+
+    check_output(output, suffixes=TABLE_SUFFIXES, inputs=[download, download / "data.csv"])
+    _write({output: public.riasec(download)})
+
+
+@app.command()
+def movielens(download: Download, output: Folder) -> None:
+    """Convert GroupLens's MovieLens-1M, with occupations standing in for majors.
+
+    Example: fairpath data movielens ml-1m.zip -o movielens
+    """
+    from fairpath.data import public
+
+    found = public.movielens(download)
+    make_folder(output)
+    _write({output / "people.csv": found.people, output / "likes.csv": found.likes, output / "items.csv": found.items})
+
+
+@app.command()
+def simulate(
+    output: Annotated[Path, Option("-o", "--output", help="A folder for people.csv and likes.csv, or a table.")],
+    people: Annotated[int, Option(help="How many people.")] = 2000,
+    majors: Annotated[int, Option(help="How many majors.")] = 20,
+    items: Annotated[int, Option(help="How many questions, or items to like.")] = 48,
+    likes: Annotated[int | None, Option(help="Make this many likes instead of ratings in columns Q1, Q2...")] = None,
+    gender_effect: Annotated[float, Option(help="0 makes gender independent of interests and majors.")] = 1.0,
+    seed: options.Seed = 0,
+) -> None:
+    """Make a synthetic cohort with a known gender effect.
+
+    Example: fairpath data simulate --people 5000 -o demo
+    """
+    from fairpath.data.simulate import simulate as make_cohort
+
+    with progress() as step:
+        step("Simulating")
+        made = make_cohort(
+            people=people, majors=majors, items=items, likes=likes, gender_effect=gender_effect, seed=seed
+        )
+    if output.suffix.lower() in TABLE_SUFFIXES:
+        people_file, likes_file = output, output.with_stem(f"{output.stem}-likes")
+    else:
+        make_folder(output)
+        people_file, likes_file = output / "people.csv", output / "likes.csv"
+    _write({people_file: made.people} | ({} if made.likes is None else {likes_file: made.likes}))
+    say("These people are synthetic.")
+
+
+def _write(tables: dict[Path, "pl.DataFrame"]) -> None:
+    for path, table in tables.items():
+        write_table(table, path)
+        say(f"Wrote {path} ({len(table):,} rows)")

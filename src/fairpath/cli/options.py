@@ -1,0 +1,23 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+METHOD_NAMES = "fair, projection, unaware, aware, popular, paper or paper-aware"
+
+People = Annotated[Path, Argument(help="A table with one row a person: CSV, TSV, Excel or Parquet.")]
+Interests = Annotated[str | None, Option(help="The rating columns, as a range or a list.  [default: R1:C8]")]
+Likes = Annotated[Path | None, Option(help="A table of id, item, instead of rating columns.")]
+Id = Annotated[str, Option("--id", help="The id column.")]
+Major = Annotated[str, Option(help="The column of majors.")]
+Groups = Annotated[list[str] | None, Option(help="A group column; repeat for more.  [default: gender]")]
+Popularity = Annotated[float, Option(help="From 0, where common majors have no advantage, to 1, where they keep it.")]
+Aliases = Annotated[Path | None, Option(help="A table of alias, major that merges names of majors.")]
+Scale = Annotated[str | None, Option(help="The ends of the rating scale (1:5), or its words in order (No,Maybe,Yes).")]
+MinMajor = Annotated[int, Option(help="Set aside majors held by fewer people.")]
+Negatives = Annotated[int, Option(help="Negative examples for each like, in the paper's methods.")]
+Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
+JsonFile = Annotated[Path | None, Option("--json", help="Write every figure to this JSON file.")]
+ReportFile = Annotated[Path | None, Option("--report", help="Write a one-file HTML report.")]

@@ -1,0 +1,59 @@
+"""What commands show: results on standard output, progress and remarks on standard error."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fairpath.data.writing import check_output
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from fairpath.api.results import Report
+
+_UNWRAPPED = 200  # columns, when the output goes to a file or a pipe
+
+
+def console(*, stderr: bool = False) -> Console:
+    from rich.console import Console
+
+    made = Console(stderr=stderr, highlight=False)
+    if not made.is_terminal:
+        made.width = _UNWRAPPED
+    return made
+
+
+def say(*lines: str, stderr: bool = True) -> None:
+    from fairpath.report.terminal import plain
+
+    for line in lines:
+        console(stderr=stderr).print(plain(line), soft_wrap=True)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A spinner with the current step, in a terminal only."""
+    with console(stderr=True).status("Starting") as status:
+        yield status.update
+
+
+def check_report_files(json_file: Path | None, report_file: Path | None, inputs: Iterable[Path | None]) -> None:
+    inputs = list(inputs)
+    if json_file:
+        check_output(json_file, inputs=inputs)
+    if report_file:
+        check_output(report_file, suffixes=(".html", ".htm"), inputs=inputs)
+
+
+def deliver(report: Report[Any], json_file: Path | None, report_file: Path | None) -> None:
+    from fairpath.report.terminal import print_document
+
+    if json_file:
+        report.save_json(json_file)
+    if report_file:
+        report.save_html(report_file)
+    print_document(report.document, console())
+    say(*(f"Wrote {path}" for path in (json_file, report_file) if path))

@@ -1,0 +1,99 @@
+"""The people a model learns from: their interests, majors and groups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from fairpath.data.arrays import Ints
+from fairpath.data.groups import Grouping, read_groupings
+from fairpath.data.interests import Interests
+from fairpath.data.likes import read_likes
+from fairpath.data.majors import describe_tidying, read_aliases, tidy_majors
+from fairpath.data.ratings import Scale, rating_columns, read_ratings
+from fairpath.data.table import Table, fold
+from fairpath.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    interests: Interests
+    majors: tuple[str, ...]
+    major_codes: Ints  # (people,) positions in `majors`; -1 for none
+    groupings: tuple[Grouping, ...]  # each group column, then their intersection
+    scale_words: tuple[str, ...] = ()
+    synthetic: bool = False
+    notes: tuple[str, ...] = ()  # what reading merged or left out
+
+    def __len__(self) -> int:
+        return len(self.major_codes)
+
+    def take(self, people: Ints) -> "Cohort":
+        return replace(
+            self,
+            interests=self.interests.take(people),
+            major_codes=self.major_codes[people],
+            groupings=tuple(grouping.take(people) for grouping in self.groupings),
+        )
+
+
+def read_ids(table: Table, column: str, *, required: bool) -> pl.Series:
+    """One distinct id a row. Where nothing has to be joined on it, a missing `id` column gives the row numbers."""
+    if not len(table):
+        raise InputError(f"{table.name} has a header but no people. Add one row for each person.")
+    if not required and column == "id" and not table.has(column):
+        return pl.Series([str(table.row(index)) for index in range(len(table))], dtype=pl.String)
+    ids = table.text(table.find(column, option="--id"))
+    if ids.has_nulls():
+        row = table.row(ids.is_null().arg_true()[0])
+        raise InputError(f"{table.name}, row {row}: column '{column}' is empty. Give every person an id.")
+    repeated = ids.filter(ids.is_duplicated())
+    if len(repeated):
+        first, second = (table.row(index) for index in (ids == repeated[0]).arg_true()[:2])
+        raise InputError(
+            f"{table.name}, rows {first} and {second}: the id '{repeated[0]}' appears twice. Keep one row a person."
+        )
+    return ids
+
+
+def is_synthetic(table: Table) -> bool:
+    return table.has("synthetic") and any(
+        fold(text) in ("yes", "true", "1") for text in table.text("synthetic").drop_nulls().unique()
+    )
+
+
+def read_cohort(
+    people: Table,
+    *,
+    interests: str | Sequence[str] | None = None,
+    likes: Table | None = None,
+    id_column: str = "id",
+    major: str = "major",
+    groups: Sequence[str] = (),
+    aliases: Table | None = None,
+    scale: Scale | None = None,
+) -> Cohort:
+    if interests is not None and likes is not None:
+        raise InputError("Give either --interests or --likes, not both.")
+    ids = read_ids(people, id_column, required=likes is not None)
+    major = people.find(major, option="--major")
+    majors = tidy_majors(people.text(major), read_aliases(aliases) if aliases else {})
+    groupings = read_groupings(people, groups)
+    notes = describe_tidying(majors)
+
+    answers: Interests
+    if likes is not None:
+        answers, left_out = read_likes(likes, id_column, ids)
+        notes += left_out
+    else:
+        columns = rating_columns(people, "R1:C8" if interests is None else interests)
+        reserved = {fold(name) for name in (id_column, major, *groups)}
+        if clash := [column for column in columns if fold(column) in reserved]:
+            raise InputError(
+                f"{people.name}: column '{clash[0]}' is the id, the major or a group, so it cannot also be an "
+                "interest. Leave it out of --interests."
+            )
+        answers = read_ratings(people, columns, scale)
+    words = scale.words if scale else ()
+    return Cohort(answers, majors.names, np.asarray(majors.codes), groupings, words, is_synthetic(people), tuple(notes))

@@ -1,0 +1,67 @@
+"""Who belongs to which group, for each group column and for their intersection."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from fairpath.data.arrays import Ints
+from fairpath.data.labels import tidy_labels
+from fairpath.data.table import Table
+from fairpath.errors import InputError
+
+MOST_GROUPS = 100  # in one column
+LARGE_GROUP = 100  # people; smaller groups are neither balanced nor allowed to set a headline gap
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    by: tuple[str, ...]
+    labels: tuple[tuple[str, ...], ...]  # for each group, its label in each column of `by`
+    codes: Ints  # (people,) positions in `labels`; -1 where the group is unknown
+
+    @property
+    def names(self) -> list[str]:
+        return [" × ".join(label) for label in self.labels]
+
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.labels))
+
+    def take(self, people: Ints | slice) -> "Grouping":
+        return replace(self, codes=self.codes[people])
+
+    def at_least(self, size: int) -> "Grouping":
+        """Only the groups of `size` people or more; everyone else becomes unknown."""
+        kept = np.flatnonzero(self.sizes() >= size)
+        new_code = np.full(len(self.labels) + 1, -1)
+        new_code[kept] = np.arange(len(kept))
+        return Grouping(self.by, tuple(self.labels[group] for group in kept), new_code[self.codes])
+
+
+def check_group_count(source: str, column: str, groups: int, people: float) -> None:
+    if groups > MOST_GROUPS or groups == people > 20:
+        raise InputError(
+            f"{source}: column '{column}' has {groups:,} different values, so it looks like an id or a measurement. "
+            f"A group column may have up to {MOST_GROUPS} labels, shared between people: choose another, or band it."
+        )
+
+
+def read_groupings(table: Table, columns: Sequence[str]) -> tuple[Grouping, ...]:
+    """One grouping for each column and, with several columns, a last one for their intersection."""
+    groupings = []
+    for column in dict.fromkeys(table.find(name, option="--group") for name in columns):
+        labels = tidy_labels(table.text(column))
+        check_group_count(table.name, column, len(labels.names), len(table))
+        groupings.append(Grouping((column,), tuple((name,) for name in labels.names), labels.codes))
+    return (*groupings, _intersection(groupings)) if len(groupings) > 1 else tuple(groupings)
+
+
+def _intersection(groupings: Sequence[Grouping]) -> Grouping:
+    by_column = np.column_stack([grouping.codes for grouping in groupings])
+    known = (by_column >= 0).all(axis=1)
+    codes = np.full(len(by_column), -1)
+    cells, codes[known] = np.unique(by_column[known], axis=0, return_inverse=True)
+    labels = tuple(
+        tuple(grouping.labels[code][0] for grouping, code in zip(groupings, cell, strict=True)) for cell in cells
+    )
+    return Grouping(tuple(grouping.by[0] for grouping in groupings), labels, codes)

@@ -1,0 +1,39 @@
+"""A table of `id, item` pairs as a sparse matrix."""
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from fairpath.data.interests import Likes
+from fairpath.data.labels import counted
+from fairpath.data.table import Table
+from fairpath.errors import InputError
+
+
+def liker_ids(table: Table, id_column: str) -> pl.Series:
+    """The likes table calls its id column `id`, or whatever the people table does."""
+    return table.text(id_column if table.has(id_column) else table.find("id", option="--id"))
+
+
+def read_likes(table: Table, id_column: str, ids: pl.Series) -> tuple[Likes, list[str]]:
+    """The likes of the people in `ids`, and notes on the rows that were left out."""
+    likers, liked = liker_ids(table, id_column), table.text("item")
+    items = liked.drop_nulls().unique().sort()
+    pairs = (
+        pl.DataFrame({"person": likers, "item": liked})
+        .select(
+            pl.col("person").cast(pl.Enum(ids), strict=False).to_physical().cast(pl.Int32),
+            pl.col("item").cast(pl.Enum(items)).to_physical().cast(pl.Int32),
+        )
+        .drop_nulls()
+    )
+    if pairs.is_empty():
+        raise InputError(f"{table.name}: no row has an item and the id of a known person. Check that the ids match.")
+    matrix = sparse.csr_array(
+        (np.ones(len(pairs), np.float32), (pairs["person"].to_numpy(), pairs["item"].to_numpy())),
+        shape=(len(ids), len(items)),
+    )
+    matrix.data[:] = 1  # the same like twice is one like
+    left_out = len(table) - len(pairs)
+    notes = [f"Left out {counted(left_out, 'row')} of {table.name} with no item or an unknown id."] if left_out else []
+    return Likes(tuple(items.to_list()), matrix), notes

@@ -1,0 +1,43 @@
+"""Telling whoever trains a model which groups were balanced, and how well."""
+
+from itertools import combinations
+
+from fairpath.data.groups import LARGE_GROUP, Grouping
+from fairpath.data.labels import some
+from fairpath.evaluation.lists import SHOWN
+from fairpath.fairness.ranking import Gap, gap, viewers
+from fairpath.model.balancing import Balance
+
+_NOTICEABLE_GAP = 0.03  # beyond the chance level
+
+
+def describe_balance(balance: Balance | None) -> list[str]:
+    if balance is None:
+        return []
+    notes = []
+    for grouping in balance.groupings:
+        column, large = " × ".join(grouping.by), grouping.at_least(LARGE_GROUP)
+        if len(large.labels) < 2:
+            notes.append(f"NOT balanced by {column}: that takes two groups of at least {LARGE_GROUP} people.")
+        else:
+            worst = _worst_gap(balance, large)
+            left = f"Among these people the gap at {SHOWN} is now {worst.value:.3f} (chance: {worst.chance:.3f})"
+            if worst.value > worst.chance + _NOTICEABLE_GAP:
+                notes.append(f"Only PARTLY balanced by {column}: {_sized(large)}. {left}; more would take poor fits.")
+            else:
+                notes.append(f"Balanced by {column}: {_sized(large)}. {left}.")
+        if small := _sized(grouping, below=LARGE_GROUP):
+            notes.append(f"Too small to balance in {column}, though they still get lists: {small}.")
+    return notes
+
+
+def _sized(grouping: Grouping, below: float = float("inf")) -> str:
+    sizes = zip(grouping.names, grouping.sizes(), strict=True)
+    return some(f"{name} ({size:,})" for name, size in sizes if 0 < size < below)
+
+
+def _worst_gap(balance: Balance, large: Grouping) -> Gap:
+    names, sizes = large.names, large.sizes()
+    seen = viewers(balance.lists[:, :SHOWN], large.codes, len(names), balance.lists.max() + 1)
+    gaps = (gap(seen, sizes, names, pair) for pair in combinations(range(len(names)), 2))
+    return max(gaps, key=lambda found: found.value)

@@ -1,0 +1,109 @@
+"""Methods side by side, each fitted afresh in every fold and measured on the people left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairpath.data.arrays import Ints
+from fairpath.data.cohort import Cohort
+from fairpath.data.labels import counted
+from fairpath.errors import InputError
+from fairpath.evaluation.accuracy import tie_credit
+from fairpath.evaluation.balance import describe_balance
+from fairpath.evaluation.lists import ACCURACY_CUTS, ListMeasures, Lists, measure_lists
+from fairpath.model.methods import Settings
+from fairpath.model.model import Model
+from fairpath.model.training import Progress, Trainer, silent
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    people: int
+    tested: int
+    split: str
+    settings: Settings
+    synthetic: bool
+    notes: tuple[str, ...]
+    methods: dict[str, ListMeasures]
+
+
+class HeldOutLists:
+    """Gathers one method's lists for the test people of every fold."""
+
+    def __init__(self, cohort: Cohort) -> None:
+        self.cohort = cohort
+        self.tested = np.zeros(len(cohort), dtype=bool)
+        self.top = np.full((len(cohort), max(ACCURACY_CUTS)), -1)
+        self.credit = np.zeros(self.top.shape)
+        self.score_sums = [np.zeros((len(grouping.labels), len(cohort.majors))) for grouping in cohort.groupings]
+
+    def add(self, model: Model, test: Ints) -> None:
+        self.tested[test] = True
+        interests = self.cohort.interests.take(test).about(model.items)
+        usable = np.flatnonzero(model.can_rank(interests))
+        if not len(usable):
+            return
+        people, groupings = test[usable], self.cohort.groupings
+        profiles = model.profile(interests.take(usable), groupings[-1].take(people) if groupings else None)
+        lists = model.rank(profiles, self.top.shape[1]).majors
+
+        position = {major: index for index, major in enumerate(self.cohort.majors)}
+        to_cohort = np.array([position[major] for major in model.majors])
+        to_model = np.full(len(position) + 1, -1)
+        to_model[to_cohort] = np.arange(len(to_cohort))
+        own, depth = to_model[self.cohort.major_codes[people]], lists.shape[1]
+        self.top[people, :depth] = to_cohort[lists]
+        for batch in model.batches(len(people)):
+            fits = model.fits(profiles.take(batch))
+            self.credit[people[batch], :depth] = tie_credit(fits, lists[batch], own[batch])
+            scores = fits / fits.sum(axis=1, keepdims=True, dtype=np.float64)
+            for sums, grouping in zip(self.score_sums, groupings, strict=True):
+                sums[:, to_cohort] += (np.arange(len(sums))[:, None] == grouping.codes[people[batch]]) @ scores
+
+    def measure(self) -> ListMeasures:
+        people, listed = np.flatnonzero(self.tested), np.flatnonzero(self.top[:, 0] >= 0)
+        if not len(listed):
+            raise InputError("No test person has enough known interests for a list. Evaluate on more people.")
+        groupings = self.cohort.groupings
+        return measure_lists(
+            Lists(
+                majors=self.cohort.majors,
+                top=self.top[people],
+                own=self.cohort.major_codes[people],
+                credit=self.credit[people],
+                groupings=tuple(grouping.take(people) for grouping in groupings),
+                mean_scores=tuple(
+                    sums / grouping.take(listed).sizes().clip(min=1)[:, None]
+                    for sums, grouping in zip(self.score_sums, groupings, strict=True)
+                ),
+            )
+        )
+
+
+def compare_methods(
+    cohort: Cohort,
+    methods: Sequence[str],
+    folds: Sequence[Ints],
+    split: str,
+    settings: Settings,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Popularity is always among the methods, as the least that a recommender has to beat."""
+    gathered = {method: HeldOutLists(cohort) for method in (*methods, "popular")}
+    notes = list(cohort.notes)
+    for number, test in enumerate(folds, start=1):
+        prefix = f"Fold {number} of {len(folds)}: " if len(folds) > 1 else ""
+        training = cohort.take(np.setdiff1d(np.arange(len(cohort)), test))
+        trainer = Trainer(training, settings, lambda step, prefix=prefix: progress(prefix + step))  # type: ignore[misc]
+        for method, lists in gathered.items():
+            lists.add(trainer.fit(method), test)
+        if number == 1:
+            notes += [prefix + note for note in dict.fromkeys(trainer.notes + describe_balance(trainer.balance))]
+    progress("Measuring")
+    measures = {method: lists.measure() for method, lists in gathered.items()}
+    if unlisted := measures["popular"].without_list:
+        notes.append(
+            f"Counted as misses: {counted(unlisted, 'test person', 'test people')} with too few known interests."
+        )
+    return Evaluation(len(cohort), sum(map(len, folds)), split, settings, cohort.synthetic, tuple(notes), measures)

@@ -1,0 +1,157 @@
+"""Every measure of a set of ranked lists, overall and group by group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from fairpath.data.arrays import Floats, Ints, Mask
+from fairpath.data.groups import LARGE_GROUP, Grouping
+from fairpath.evaluation.accuracy import Accuracy, accuracy
+from fairpath.fairness.intervals import Measure, mean_of
+from fairpath.fairness.ranking import Gap, Variety, gap, non_parity, variety, viewers
+
+ACCURACY_CUTS = (3, 5, 10, 20)
+GAP_CUTS = (1, 3, 5, 10)
+SHOWN = 3  # the list length for exposure, variety and minority reach
+_MOST_COMPARED = 20  # pairs grow with the square of the number of groups
+_NO_MINORITY = "nobody here is in the minority in their major"
+
+
+@dataclass(frozen=True, eq=False)
+class Lists:
+    majors: tuple[str, ...]
+    top: Ints  # (people, depth) positions in `majors`; -1 for an empty place
+    own: Ints  # (people,) each person's own major; -1 if unknown
+    credit: Floats  # (people, depth) see `tie_credit`
+    groupings: tuple[Grouping, ...]
+    mean_scores: tuple[Floats, ...] | None = None  # for each grouping, (groups, majors)
+
+
+@dataclass(frozen=True)
+class GroupMeasures:
+    group: tuple[str, ...]
+    n: int
+    accuracy: dict[int, Accuracy]
+    minority_hit_rate: Measure
+
+
+@dataclass(frozen=True)
+class Pair:
+    groups: tuple[str, str]
+    small: bool  # one of the two has too few people for the pair to be a headline
+    gap: dict[int, Gap]
+    u_par: float | None
+
+
+@dataclass(frozen=True)
+class Exposure:
+    major: str
+    rates: dict[str, float]  # the share of each compared group that is shown the major
+    ratio: float  # the lowest rate over the highest
+
+
+@dataclass(frozen=True)
+class GroupingMeasures:
+    by: tuple[str, ...]
+    groups: tuple[GroupMeasures, ...]
+    unknown: int
+    pairs: tuple[Pair, ...]
+    exposure: tuple[Exposure, ...]  # most shown first
+
+
+@dataclass(frozen=True)
+class ListMeasures:
+    people: int
+    without_list: int  # they count as misses, and stay out of the gaps
+    accuracy: dict[int, Accuracy]
+    gap: dict[int, Gap]  # the worst pair of large groups; failing that, the two largest groups
+    u_par: float | None
+    minority_hit_rate: Measure  # by the first group column
+    variety: Variety
+    tables: tuple[GroupingMeasures, ...]
+
+
+def measure_lists(lists: Lists) -> ListMeasures:
+    listed = lists.top[:, 0] >= 0
+    tables = tuple(_measure_grouping(lists, index, listed) for index in range(len(lists.groupings)))
+    pairs = [pair for table in tables for pair in table.pairs]
+    headline = [pair for pair in pairs if not pair.small] or pairs[:1]
+    minority = _in_minority(lists.own, lists.groupings[0]) if tables else np.zeros(len(listed), dtype=bool)
+    return ListMeasures(
+        people=len(listed),
+        without_list=int((~listed).sum()),
+        accuracy=_accuracy(lists, np.ones_like(listed)),
+        gap={
+            k: max((pair.gap[k] for pair in headline), key=lambda found: found.value)
+            for k in (headline[0].gap if headline else ())
+        },
+        u_par=max((pair.u_par for pair in headline if pair.u_par is not None), default=None),
+        minority_hit_rate=_hit_rate(lists, minority),
+        variety=variety(lists.top[listed, :SHOWN], lists.majors),
+        tables=tables,
+    )
+
+
+def _measure_grouping(lists: Lists, index: int, listed: Mask) -> GroupingMeasures:
+    grouping = lists.groupings[index]
+    names, sizes = grouping.names, grouping.take(np.flatnonzero(listed)).sizes()
+    compared = [group for group in np.argsort(-sizes, kind="stable")[:_MOST_COMPARED].tolist() if sizes[group]]
+    seen = {k: viewers(lists.top[:, :k], grouping.codes, len(names), len(lists.majors)) for k in GAP_CUTS}
+    scores = lists.mean_scores[index] if lists.mean_scores else None
+    pairs = tuple(
+        Pair(
+            groups=(names[a], names[b]),
+            small=bool(sizes[b] < LARGE_GROUP),
+            gap={k: gap(seen[k], sizes, names, (a, b)) for k in _reachable(GAP_CUTS, lists)},
+            u_par=None if scores is None else non_parity(scores[a], scores[b]),
+        )
+        for a, b in combinations(compared, 2)
+    )
+    large = sorted(compared[: max(2, int((sizes >= LARGE_GROUP).sum()))])
+    minority = _in_minority(lists.own, grouping)
+    groups = []
+    for group, size in enumerate(grouping.sizes().tolist()):
+        members = grouping.codes == group
+        groups.append(
+            GroupMeasures(grouping.labels[group], size, _accuracy(lists, members), _hit_rate(lists, members & minority))
+        )
+    exposure = _exposure(seen[SHOWN][large], sizes[large], [names[group] for group in large], lists.majors)
+    return GroupingMeasures(grouping.by, tuple(groups), int((grouping.codes < 0).sum()), pairs, exposure)
+
+
+def _exposure(seen: Ints, sizes: Ints, groups: Sequence[str], majors: Sequence[str]) -> tuple[Exposure, ...]:
+    rates, totals = seen / sizes[:, None], seen.sum(axis=0)
+    return tuple(
+        Exposure(
+            majors[major],
+            dict(zip(groups, rates[:, major].tolist(), strict=True)),
+            float(rates[:, major].min() / rates[:, major].max()),
+        )
+        for major in np.argsort(-totals, kind="stable")[: np.count_nonzero(totals)].tolist()
+    )
+
+
+def _in_minority(own: Ints, grouping: Grouping) -> Mask:
+    """People in a major that more of another group hold."""
+    known = (own >= 0) & (grouping.codes >= 0)
+    if not known.any():
+        return known
+    holders = viewers(own[:, None], grouping.codes, len(grouping.labels), own.max() + 1)
+    return known & (holders < holders.max(axis=0))[grouping.codes, own]
+
+
+def _accuracy(lists: Lists, people: Mask) -> dict[int, Accuracy]:
+    credit, own = lists.credit[people], lists.own[people]
+    return {k: accuracy(credit, own, k) for k in _reachable(ACCURACY_CUTS, lists)}
+
+
+def _hit_rate(lists: Lists, minority: Mask) -> Measure:
+    return mean_of(lists.credit[minority, :SHOWN].sum(axis=1).clip(max=1), _NO_MINORITY)
+
+
+def _reachable(cuts: Sequence[int], lists: Lists) -> list[int]:
+    """The cuts that the lists are long enough for, or else their own length."""
+    depth = lists.top.shape[1]
+    return [k for k in cuts if k <= depth] or [depth]

@@ -1,0 +1,147 @@
+"""A fitted model, and how it takes people from interests to a ranked list."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from fairpath.data.arrays import Floats, Ints, Mask
+from fairpath.data.groups import Grouping
+from fairpath.data.interests import Interests
+from fairpath.data.ratings import Scale
+from fairpath.data.table import fold
+from fairpath.model.head import Head, softmax
+from fairpath.model.linear import LikesEncoder, RatingsEncoder
+from fairpath.model.ncf.encoder import NcfEncoder
+from fairpath.model.offsets import CANDIDATES, Offsets, Shortlist, best_fits
+from fairpath.model.projection import project
+from fairpath.model.threads import blocks, side_by_side
+
+Encoder: TypeAlias = RatingsEncoder | LikesEncoder | NcfEncoder | None
+SHARED_HEAD = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Form:
+    """A set of questions that people are asked. Balance holds only for the questions it was fitted on."""
+
+    items: Ints  # positions in the model's items
+    offsets: Offsets | None
+
+
+@dataclass(frozen=True, eq=False)
+class GroupHead:
+    label: tuple[str, ...]
+    head: Head
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """People as a model sees them."""
+
+    vectors: Floats  # (people, dimensions), before any projection
+    forms: Ints  # (people,) positions in the model's forms
+    heads: Ints  # (people,) positions in the model's group heads, or SHARED_HEAD
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def take(self, people: Ints | slice) -> "Profiles":
+        return Profiles(self.vectors[people], self.forms[people], self.heads[people])
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    majors: Ints  # (people, k) positions in the model's majors
+    scores: Floats  # (people, k) fits, scaled to sum to 1 over all majors
+    fit_ranks: Ints  # (people, k) the rank by fit alone, from 1
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    method: str
+    majors: tuple[str, ...]
+    items: tuple[str, ...]
+    scale: Scale | None  # None for a model that reads likes
+    fewest_answers: int
+    encoder: Encoder
+    directions: Floats  # (directions, dimensions) projected out ahead of the shared head; may have no rows
+    head: Head
+    shares: Floats  # (majors,) among the training people
+    popularity: float
+    forms: tuple[Form, ...]
+    group_columns: tuple[str, ...] = ()
+    group_heads: tuple[GroupHead, ...] = ()
+    synthetic: bool = False
+
+    def can_rank(self, interests: Interests) -> Mask:
+        return interests.per_person() >= self.fewest_answers
+
+    def profile(self, interests: Interests, grouping: Grouping | None = None) -> Profiles:
+        """`interests` are about the model's items. Only a model with group heads looks at `grouping`."""
+        sizes = np.array([len(form.items) for form in self.forms])
+        forms = np.abs(interests.per_person()[:, None] - sizes).argmin(axis=1)
+        heads = np.full(len(interests), SHARED_HEAD)
+        if self.group_heads and grouping:
+            own = {tuple(map(fold, entry.label)): index for index, entry in enumerate(self.group_heads)}
+            by_group = [own.get(tuple(map(fold, label)), SHARED_HEAD) for label in grouping.labels]
+            heads = np.array([*by_group, SHARED_HEAD])[grouping.codes]
+        return Profiles(encode(self.encoder, interests), forms, heads)
+
+    def head_at(self, index: int) -> Head:
+        """The head as it acts on unprojected vectors."""
+        return self._projecting_head if index == SHARED_HEAD else self.group_heads[index].head
+
+    def fits(self, profiles: Profiles) -> Floats:
+        """`p(major | x) · share^(popularity − 1)`, (people, majors).
+
+        Worked out in double precision and then rounded, so that the size of a batch cannot tip a close call.
+        """
+        fits = np.empty((len(profiles), len(self.majors)), dtype=np.float32)
+        for index in set(profiles.heads.tolist()):
+            people = profiles.heads == index
+            chances = softmax(self.head_at(index).logits(profiles.vectors[people]).astype(np.float32))
+            chances *= self._popularity_weights
+            fits[people] = chances
+        return fits
+
+    def shortlist(self, profiles: Profiles, depth: int = CANDIDATES) -> tuple[Shortlist, Floats]:
+        """Each person's best fits, and the sum of all their fits."""
+
+        def best_of(people: slice) -> tuple[Ints, Floats, Floats]:
+            fits = self.fits(profiles.take(people))
+            best = best_fits(fits, depth)
+            return best.majors, best.fits, fits.sum(axis=1, dtype=np.float64)
+
+        majors, fits, totals = zip(*side_by_side(best_of, self.batches(len(profiles))), strict=True)
+        return Shortlist(np.vstack(majors), np.vstack(fits)), np.concatenate(totals)
+
+    def rank(self, profiles: Profiles, k: int) -> Ranking:
+        k = min(k, len(self.majors))
+        shortlist, totals = self.shortlist(profiles, max(k, CANDIDATES))
+        order = np.tile(np.arange(k), (len(profiles), 1))
+        for index, form in enumerate(self.forms):
+            people = np.flatnonzero((profiles.forms == index) & (profiles.heads == SHARED_HEAD))
+            if form.offsets and len(people):
+                order[people] = form.offsets.order(shortlist.take(people), profiles.vectors[people], k)
+        rows = np.arange(len(order))[:, None]
+        return Ranking(shortlist.majors[rows, order], shortlist.fits[rows, order] / totals[:, None], order + 1)
+
+    def batches(self, people: int) -> list[slice]:
+        """Runs of people whose fits for every major stay in the processor's cache."""
+        return blocks(people, max(300_000 // len(self.majors), 16))
+
+    @cached_property
+    def _projecting_head(self) -> Head:
+        # (x P) W = x (P W), so projecting the weights once saves projecting every person.
+        return Head(project(self.head.weights.T, self.directions).T, self.head.intercepts)
+
+    @cached_property
+    def _popularity_weights(self) -> Floats:
+        return (self.shares ** (self.popularity - 1)).astype(np.float32)
+
+
+def encode(encoder: Encoder, interests: Interests) -> Floats:
+    # An encoder is only ever given the kind of interests that it was fitted on.
+    return encoder.encode(interests) if encoder else np.zeros((len(interests), 0))  # type: ignore[arg-type]

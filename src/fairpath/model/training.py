@@ -1,0 +1,179 @@
+"""Fitting a method's stages to a cohort."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+
+from fairpath.data.arrays import Floats, Ints
+from fairpath.data.cohort import Cohort
+from fairpath.data.groups import Grouping
+from fairpath.data.interests import Interests, Ratings
+from fairpath.data.labels import counted, some
+from fairpath.data.ratings import Scale
+from fairpath.errors import InputError
+from fairpath.model.balancing import Balance, comparable, fit_offsets
+from fairpath.model.head import Head, fit_head
+from fairpath.model.linear import fit_linear
+from fairpath.model.methods import Method, Settings, method_named
+from fairpath.model.model import SHARED_HEAD, Encoder, Form, GroupHead, Model, Profiles, encode
+from fairpath.model.projection import group_directions, project
+from fairpath.model.threads import repeatable
+
+FEWEST_FANS = 5  # the vector of an item with one fan would be that person's own
+FEWEST_FOR_STAGE = 30  # people in a group, for it to shape the projection or have its own head
+MOST_MAJORS = 5_000
+_PAPER_L2 = 1e-4
+
+Progress = Callable[[str], None]
+
+
+def silent(_: str) -> None:
+    """The default progress listener."""
+
+
+class Trainer:
+    """Fits any number of methods to one cohort, fitting the stages that they share once."""
+
+    def __init__(self, cohort: Cohort, settings: Settings, progress: Progress = silent) -> None:
+        self.settings, self.progress = settings, progress
+        self.notes: list[str] = []
+        self.cohort = self._without_uninformed(self._without_rare_items(cohort))
+        self.majors, self.labels = self._common_majors()
+        self._encoded: dict[str, tuple[Encoder, Floats]] = {}
+        self._heads: dict[tuple[str, bool], tuple[Floats, Head]] = {}
+        self.balance: Balance | None = None  # every method with offsets has the same shared head
+
+    def fit(self, name: str) -> Model:
+        method, interests, groupings = method_named(name), self.cohort.interests, self.cohort.groupings
+        with repeatable():
+            encoder, vectors = self._encode(method)
+            directions, head = self._shared_head(method)
+            model = Model(
+                method=name,
+                majors=self.majors,
+                items=interests.items,
+                scale=Scale(*interests.scale, self.cohort.scale_words) if isinstance(interests, Ratings) else None,
+                fewest_answers=_fewest_answers(interests),
+                encoder=encoder,
+                directions=directions,
+                head=head,
+                shares=np.bincount(self.labels[self.labels >= 0]) / (self.labels >= 0).sum(),
+                popularity=self.settings.popularity if method.encoder == "linear" else 1.0,
+                forms=(Form(np.arange(len(interests.items)), None),),
+                group_columns=groupings[-1].by if groupings and method.needs_groups else (),
+                group_heads=self._group_heads(method) if method.group_heads else (),
+                synthetic=self.cohort.synthetic,
+            )
+            if not method.offsets:
+                return model
+            if self.balance is None:
+                self.progress("Balancing the lists")
+                self.balance = balance(model, vectors, groupings)
+            return replace(model, forms=(replace(model.forms[0], offsets=self.balance.offsets),))
+
+    def _without_rare_items(self, cohort: Cohort) -> Cohort:
+        items = cohort.interests.items
+        kept = list(compress(items, (cohort.interests.per_item() >= FEWEST_FANS).tolist()))
+        if not kept:
+            raise InputError(f"No item is liked or rated by {FEWEST_FANS} people or more. Train on more people.")
+        if len(kept) == len(items):
+            return cohort
+        self.notes.append(
+            f"Dropped {counted(len(items) - len(kept), 'item')} known to fewer than {FEWEST_FANS} people."
+        )
+        return replace(cohort, interests=cohort.interests.about(kept))
+
+    def _without_uninformed(self, cohort: Cohort) -> Cohort:
+        informed = cohort.interests.per_person() >= _fewest_answers(cohort.interests)
+        if informed.all():
+            return cohort
+        self.notes.append(
+            f"Left out {counted(int((~informed).sum()), 'person', 'people')} with too few known interests."
+        )
+        # An item may have owed its five fans to these people.
+        return self._without_rare_items(cohort.take(np.flatnonzero(informed)))
+
+    def _common_majors(self) -> tuple[tuple[str, ...], Ints]:
+        cohort, least = self.cohort, self.settings.min_major
+        counts = np.bincount(cohort.major_codes[cohort.major_codes >= 0], minlength=len(cohort.majors))
+        common = counts >= least
+        if common.sum() < 2:
+            raise InputError(
+                f"Training needs two majors that are each held by {counted(least, 'person', 'people')} with known "
+                f"interests, and found {common.sum()}. Check --major, add people, or lower --min-major."
+            )
+        if common.sum() > MOST_MAJORS:
+            raise InputError(
+                f"There are {common.sum():,} majors, and the limit is {MOST_MAJORS:,}. Check --major, merge "
+                "spellings with --aliases, or raise --min-major."
+            )
+        if rare := list(compress(cohort.majors, (counts > 0) & ~common)):
+            self.notes.append(
+                f"Set aside {counted(len(rare), 'major')} held by fewer than {least} people: {some(rare)}."
+            )
+        new_code = np.append(np.where(common, np.cumsum(common) - 1, -1), -1)
+        return tuple(compress(cohort.majors, common)), new_code[cohort.major_codes]
+
+    def _encode(self, method: Method) -> tuple[Encoder, Floats]:
+        if method.encoder not in self._encoded:
+            self.progress("Encoding interests")
+            interests = self.cohort.interests
+            encoder: Encoder = None
+            if method.encoder == "linear":
+                encoder = fit_linear(interests, self.settings.seed)
+            elif method.encoder == "ncf":
+                from fairpath.model.ncf.training import fit_ncf  # brings in Numba, which is slow to import
+
+                encoder = fit_ncf(
+                    interests,
+                    negatives=self.settings.negatives,
+                    seed=self.settings.seed,
+                    on_epoch=lambda epoch: self.progress(f"Training the NCF: epoch {epoch}"),
+                )
+            self._encoded[method.encoder] = encoder, encode(encoder, interests)
+        return self._encoded[method.encoder]
+
+    def _shared_head(self, method: Method) -> tuple[Floats, Head]:
+        if (stages := (method.encoder, method.project)) not in self._heads:
+            self.progress("Fitting majors")
+            vectors = self._encode(method)[1]
+            groupings = comparable(self.cohort.groupings, FEWEST_FOR_STAGE) if method.project else []
+            if method.project and not groupings:
+                self.notes.append(f"NOT projected: that takes two groups of at least {FEWEST_FOR_STAGE} people.")
+            directions = group_directions(vectors, groupings)
+            head = self._fit_head(method, project(vectors, directions), self.labels)
+            if method.follows_paper:
+                head = replace(head, intercepts=np.zeros_like(head.intercepts))
+            self._heads[stages] = directions, head
+        return self._heads[stages]
+
+    def _group_heads(self, method: Method) -> tuple[GroupHead, ...]:
+        finest = self.cohort.groupings[-1]
+        large = replace(finest, codes=np.where(self.labels >= 0, finest.codes, -1)).at_least(FEWEST_FOR_STAGE)
+        if small := [name for name in finest.names if name not in large.names]:
+            self.notes.append(f"Too small for a head of their own, so given the debiased list: {some(small)}.")
+        vectors = self._encode(method)[1]
+        return tuple(
+            GroupHead(label, self._fit_head(method, vectors, np.where(large.codes == group, self.labels, -1)))
+            for group, label in enumerate(large.labels)
+        )
+
+    def _fit_head(self, method: Method, vectors: Floats, labels: Ints) -> Head:
+        known = labels >= 0
+        return fit_head(vectors[known], labels[known], len(self.majors), l2=_PAPER_L2 if method.follows_paper else None)
+
+
+def balance(model: Model, vectors: Floats, groupings: Sequence[Grouping]) -> Balance:
+    """Offsets for the model's shared head, on these people."""
+    everyone = Profiles(vectors, np.zeros(len(vectors), dtype=int), np.full(len(vectors), SHARED_HEAD))
+    return fit_offsets(model.shortlist(everyone)[0], vectors, groupings, len(model.majors))
+
+
+def _fewest_answers(interests: Interests) -> int:
+    """One like; or half of the questions, counting as many as people typically answered."""
+    if not isinstance(interests, Ratings):
+        return 1
+    answers = interests.per_person()
+    return int(np.ceil(np.median(answers[answers > 0]) / 2))

@@ -1,0 +1,60 @@
+"""What a report says, apart from how it is shown: the same sections go to a terminal, a page or a notebook."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from fairpath.fairness.intervals import Estimate, Measure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+SYNTHETIC = "Synthetic data: these figures describe a simulation, not real people."
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    words: int = 1  # leading columns of words; the rest are figures
+    folded: bool = False  # a page shows it on request
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    description: str  # stands in for the picture, and under it
+    draw: Callable[[], "Figure"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    verdict: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[str | Finding | Grid | Chart]
+    brief: bool = False  # also shown in a terminal
+
+
+@dataclass(frozen=True)
+class Document:
+    title: str
+    summary: str
+    sections: Sequence[Section]
+    synthetic: bool = False
+
+
+def figure(value: float | None, style: str = ".3f") -> str:
+    return "–" if value is None else format(value, style)
+
+
+def interval(measure: Measure, style: str = ".3f") -> str:
+    if not isinstance(measure, Estimate):
+        return "undefined"
+    return f"{measure.value:{style}} ({measure.low:{style}} to {measure.high:{style}})"

@@ -1,0 +1,17 @@
+"""The report of `fairpath evaluate`."""
+
+from fairpath.evaluation.comparing import Evaluation
+from fairpath.report.document import Document, Section
+from fairpath.report.lists import list_sections
+
+
+def evaluation_document(evaluation: Evaluation) -> Document:
+    settings = evaluation.settings
+    summary = (
+        f"{evaluation.tested:,} of {evaluation.people:,} people tested ({evaluation.split}), each by a model that "
+        f"never saw them. Popularity {settings.popularity:g}, seed {settings.seed}."
+    )
+    sections = list_sections(evaluation.methods)
+    if evaluation.notes:
+        sections.append(Section("Notes on the data", evaluation.notes, brief=True))
+    return Document("Accuracy and fairness of major recommendations", summary, sections, evaluation.synthetic)

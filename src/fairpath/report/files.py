@@ -1,0 +1,41 @@
+"""Results as files: JSON for programs, and one self-contained HTML page for people."""
+
+import json
+from dataclasses import asdict
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from fairpath.data.writing import replacing
+from fairpath.report.charts import as_svg
+from fairpath.report.document import SYNTHETIC, Chart, Document
+
+
+def as_json(result: Any) -> str:
+    return json.dumps(asdict(result), indent=1, ensure_ascii=False, allow_nan=False)
+
+
+def as_html(document: Document) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("fairpath.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+
+    def picture(chart: Chart) -> str:
+        return as_svg(chart.draw, chart.title)
+
+    return environment.get_template("report.html").render(
+        document=document, synthetic=SYNTHETIC, picture=picture, kind=lambda part: type(part).__name__
+    )
+
+
+def as_notebook_view(document: Document) -> str:
+    """In a frame, so that the report's styles and the notebook's leave each other alone."""
+    page, title = escape(as_html(document)), escape(document.title)
+    return f'<iframe title="{title}" sandbox srcdoc="{page}" style="width:100%;height:42rem;border:0"></iframe>'
+
+
+def write_text(text: str, path: Path) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8")

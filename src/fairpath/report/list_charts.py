@@ -1,0 +1,73 @@
+"""Charts of ranked lists."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fairpath.evaluation.lists import SHOWN, GroupingMeasures, ListMeasures
+from fairpath.fairness.intervals import Estimate
+from fairpath.report.charts import COLOURS, GREY, clipped, colour, new_figure, percent
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MAJORS_DRAWN = 13  # as in the paper's Figure 3
+
+
+def recommendations_by_group(tables: Mapping[str, GroupingMeasures]) -> Figure:
+    """The paper's Figure 3: one panel a method, with the share of each group that is shown each major."""
+    rates = {method: {entry.major: entry.rates for entry in table.exposure} for method, table in tables.items()}
+    totals: dict[str, float] = {}
+    for by_major in rates.values():
+        for major, by_group in by_major.items():
+            totals[major] = totals.get(major, 0) + sum(by_group.values())
+    majors = sorted(totals, key=lambda major: -totals[major])[:_MAJORS_DRAWN]
+    groups = list(next(iter(tables.values())).exposure[0].rates)[: len(COLOURS)]
+
+    columns = min(len(tables), 3 if len(tables) != 4 else 2)
+    rows = -(-len(tables) // columns)
+    figure = new_figure(9, rows * (0.9 + len(majors) * (0.08 + 0.08 * len(groups))) + 0.4)
+    panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
+    height = 0.8 / len(groups)
+    for panel, (method, by_major) in zip(panels, rates.items(), strict=False):
+        bars = [
+            panel.barh(
+                np.arange(len(majors)) - 0.4 + height * (index + 0.5),
+                [by_major.get(major, {}).get(group, 0) for major in majors],
+                height,
+                color=colour(index),
+            )
+            for index, group in enumerate(groups)
+        ]
+        panel.set(title=method, ylim=(len(majors) - 0.5, -0.5))
+        panel.set_yticks(range(len(majors)), map(clipped, majors))
+        panel.xaxis.set_major_formatter(percent)
+        panel.tick_params(labelbottom=True)
+        panel.grid(axis="x")
+    for unused in panels[len(tables) :]:
+        unused.set_visible(False)
+    figure.legend(bars, list(map(clipped, groups)), loc="outside upper center", ncols=min(len(groups), 4))
+    figure.supxlabel(f"Share of the group with the major in their top {SHOWN}", fontsize=9.5)
+    return figure
+
+
+def accuracy_against_gap(methods: Mapping[str, ListMeasures]) -> Figure:
+    figure = new_figure(9, 3.8)
+    panels = figure.subplots(1, 2, sharex=True)
+    for panel, field, title in zip(
+        panels, ("ndcg", "ndcg_over_majors"), ("Averaged over people", "Averaged over majors"), strict=True
+    ):
+        for index, (method, measures) in enumerate(methods.items()):
+            ndcg, gap = getattr(measures.accuracy[SHOWN], field), measures.gap[SHOWN]
+            if isinstance(ndcg, Estimate):
+                reach = [[ndcg.value - ndcg.low], [ndcg.high - ndcg.value]]
+                panel.errorbar(gap.value, ndcg.value, reach, fmt="osD^vPX"[index], color=colour(index), label=method)
+        chance = max(measures.gap[SHOWN].chance for measures in methods.values())
+        panel.axvspan(0, chance, color=GREY, alpha=0.18, linewidth=0, label="chance level")
+        panel.set(title=title, xlabel=f"Gap at {SHOWN} (lower is fairer)", ylabel=f"NDCG@{SHOWN}")
+        panel.grid()
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right center")
+    return figure

@@ -1,0 +1,50 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from fairpath.data.simulate import simulate
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(os.environ.get("FAIRPATH_DATA", Path(__file__).parents[2] / "shared/data")).resolve()
+    if not folder.is_dir():
+        pytest.skip("the public data sets are not here; set FAIRPATH_DATA to their folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def raters():
+    """Synthetic people with ratings in Q1 to Q16."""
+    return simulate(people=2400, majors=12, items=16, seed=1).people
+
+
+@pytest.fixture(scope="session")
+def likers():
+    return simulate(people=900, majors=6, items=400, likes=27_000, seed=2)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs fairpath as a user would, in an empty folder. `fails=True` expects one clean error."""
+
+    def run(*arguments, fails=False, env=None):
+        done = subprocess.run(
+            [sys.executable, "-m", "fairpath", *map(str, arguments)],
+            cwd=tmp_path,
+            capture_output=True,
+            encoding="utf-8",
+            env=os.environ | {"PYTHONUTF8": "1"} | (env or {}),
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert (done.returncode != 0) == fails, done.stderr
+        return done
+
+    return run

@@ -1,0 +1,136 @@
+"""Inputs that trip other recommenders."""
+
+import json
+import tracemalloc
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
+
+import fairpath
+from fairpath import InputError
+from fairpath.data.simulate import simulate
+
+
+@pytest.fixture(scope="module")
+def model(raters):
+    return fairpath.train(raters, interests="Q1:Q16")
+
+
+def changed(table, column, values):
+    return table.with_columns(pl.Series(column, [*values, *table[column].cast(pl.String)[len(values) :]], strict=False))
+
+
+def test_ids_are_text(model, raters, tmp_path):
+    changed(raters.head(4), "id", ["007", "7", "NA", "null"]).write_csv(tmp_path / "p.csv")
+    assert model.recommend(tmp_path / "p.csv", k=1).table["id"].to_list() == ["007", "7", "NA", "null"]
+
+
+def test_a_repeated_id_names_both_rows(raters, tmp_path):
+    changed(raters, "id", ["a", "b", "c", "b"]).write_csv(tmp_path / "p.csv")
+    with pytest.raises(InputError, match=r"p\.csv, rows 3 and 5: the id 'b'"):
+        fairpath.train(tmp_path / "p.csv", interests="Q1:Q16")
+
+
+def test_repeated_likes_count_once_and_unseen_items_are_counted(likers):
+    model = fairpath.train(likers.people, likes=likers.likes)
+    clean = likers.likes.filter(pl.col("id") == likers.people["id"][0], pl.col("item").is_in(model.model.items))
+    messy = pl.concat([clean, clean.head(3), clean.head(2).with_columns(item=pl.Series(["new", "newer"]))])
+    found = model.recommend(likes=messy)
+    assert_frame_equal(found.table, model.recommend(likes=clean).table)
+    assert "Skipped 2 likes" in found.notes[0]
+
+
+@pytest.mark.parametrize("method", ["fair", "paper", "popular"])
+def test_an_item_with_one_liker_is_absent_from_the_file(likers, method, tmp_path):
+    likes = pl.concat([likers.likes, likers.likes.head(1).with_columns(item=pl.lit("private hobby"))])
+    fairpath.train(likers.people, likes=likes, method=method).save(tmp_path / "m")
+    common = likers.likes["item"].mode()[0]
+    assert common.encode() in (tmp_path / "m").read_bytes()
+    assert b"private hobby" not in (tmp_path / "m").read_bytes()
+
+
+def test_memory_follows_the_likes():
+    made = simulate(people=10_000, majors=10, items=100_000, likes=1_000_000, seed=0)
+    tracemalloc.start()
+    fairpath.train(made.people, likes=made.likes)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 300e6  # people × items would be 1,000 MB at one byte a cell
+
+
+def test_majors_are_tidied_and_the_changes_told(raters):
+    typed = ["Psychology", "Psychology", "psychology ", "PSYCHOLOGY", "psych", "n/a", "None", "undecided", "Alchemy"]
+    aliases = pl.DataFrame({"alias": ["PSYCH"], "major": ["Psychology"]})
+    model = fairpath.train(changed(raters, "major", typed), interests="Q1:Q16", aliases=aliases)
+    assert set(model.model.majors) - set(raters["major"]) == {"Psychology"}
+    notes = " ".join(model.notes)
+    assert "'psych' → Psychology" in notes and "'undecided'" in notes and "fewer than 3 people: Alchemy" in notes
+
+
+def test_an_unanswered_question_is_not_a_dislike(model, raters):
+    person = raters.head(1)
+    skipped, average, disliked = (
+        model.recommend(person.with_columns(Q1=answer), k=12).table["score"].sort()
+        for answer in (pl.lit(None, pl.Float64), raters["Q1"].mean(), 1)
+    )
+    assert np.allclose(skipped, average, atol=1e-6)
+    assert not np.allclose(skipped, disliked, atol=1e-3)
+
+
+def test_answers_in_words_follow_the_stated_scale(model, raters):
+    words = ["Strongly dislike", "Dislike", "Neutral", "Like", "Strongly like"]
+    typed = raters.with_columns(pl.col("^Q.*$").replace_strict(range(1, 6), [word.upper() for word in words]))
+    from_words = fairpath.train(typed, interests="Q1:Q16", scale=",".join(words))
+    assert_frame_equal(from_words.recommend(typed.head(20)).table, model.recommend(raters.head(20)).table)
+
+
+@pytest.mark.parametrize(
+    ("edit", "options", "message"),
+    [
+        (("Q3", ["2", "99"]), {}, "row 2, column 'Q3': 99 is far from the other answers"),
+        (("Q3", ["2", "0"]), {"scale": "1:5"}, "row 2, column 'Q3': 0 is outside the scale"),
+        (("Q3", ["lots"]), {}, "row 1, column 'Q3': 'lots' is not a number"),
+        (("id", ["a", None]), {}, "row 2: column 'id' is empty"),
+        (None, {"group": "id"}, "looks like an id"),
+        (None, {"group": "Q1"}, "cannot also be an interest"),
+        (None, {"major": "degree"}, "no column 'degree'.*--major"),
+        (None, {"major": "synthetic"}, "needs two majors"),
+        (None, {"method": "best"}, "Choose from fair"),
+        (None, {"popularity": 2}, "from 0 to 1"),
+        (None, {"scale": "5:1"}, "is no scale"),
+    ],
+)
+def test_bad_training_input_names_its_cause(raters, edit, options, message):
+    with pytest.raises(InputError, match=message):
+        fairpath.train(changed(raters, *edit) if edit else raters, interests="Q1:Q16", **options)
+
+
+def test_too_few_answers_give_no_list(model, raters):
+    assert len(model.recommend(raters.head(1).drop(f"Q{n}" for n in range(1, 9))).table) == 3
+    with pytest.raises(InputError, match="answered 7 questions, and a list takes 8"):
+        model.recommend(raters.head(1).with_columns(pl.lit(None, pl.Int8).alias(f"Q{n}") for n in range(1, 10)))
+
+
+def test_damaged_newer_and_foreign_files_say_which(model, tmp_path):
+    path = tmp_path / "m"
+    model.save(path)
+    whole = path.read_bytes()
+    for content in (b"", whole[:20], whole[:300], whole[:-1], whole[:-9] + bytes([whole[-9] ^ 1]) + whole[-8:]):
+        path.write_bytes(content)
+        with pytest.raises(InputError, match="truncated or damaged"):
+            fairpath.load(path)
+
+    path.write_bytes(whole)
+    with safe_open(path, "numpy") as stored:
+        header = json.loads(stored.metadata()["fairpath"]) | {"format": 99}
+    save_file(load_file(path), tmp_path / "newer", {"fairpath": json.dumps(header)})
+    with pytest.raises(InputError, match="newer model format 99"):
+        fairpath.load(tmp_path / "newer")
+
+    path.write_text("id,major\n1,Music\n")
+    with pytest.raises(InputError, match="not a fairpath model"):
+        fairpath.load(path)
