@@ -21,11 +21,13 @@ def read_likes(table: Table, id_column: str, ids: pl.Series) -> tuple[Likes, lis
     items = liked.drop_nulls().unique().sort()
     pairs = (
         pl.DataFrame({"person": likers, "item": liked})
+        .lazy()
         .select(
             pl.col("person").cast(pl.Enum(ids), strict=False).to_physical().cast(pl.Int32),
             pl.col("item").cast(pl.Enum(items)).to_physical().cast(pl.Int32),
         )
         .drop_nulls()
+        .collect(engine="streaming")
     )
     if pairs.is_empty():
         raise InputError(f"{table.name}: no row has an item and the id of a known person. Check that the ids match.")

@@ -66,12 +66,13 @@ class Table:
         if column.dtype.is_float():
             return _floats_as_text(column)
         try:
-            text = column.cast(pl.String).str.strip_chars().str.replace_all("\xa0", " ", literal=True)
+            text = pl.first().cast(pl.String).str.strip_chars().str.replace_all("\xa0", " ", literal=True)
+            # The streaming engine spreads one long column over the cores.
+            return column.to_frame().lazy().select(text.replace("", None)).collect(engine="streaming").to_series()
         except pl.exceptions.PolarsError:
             raise InputError(
                 f"{self.name}: column {column.name!r} holds {column.dtype} values. Give one text or number a cell."
             ) from None
-        return text.replace("", None) if (text == "").any() else text
 
     def numbers(self, name: str) -> pl.Series:
         """A column as finite Float64 values, null where a cell is empty or marked as missing."""

@@ -10,7 +10,9 @@ from fairpath.model.threads import blocks, side_by_side
 
 _BLOCK_CELLS = 400_000  # a block of logits this large stays in the processor's cache
 _MOST_PASSES = 200
-_CONVERGED = 1e-5  # the share of the loss that one more pass removes
+# Stop when a pass removes less than this share of the loss. A stated penalty asks for that problem's exact answer; an
+# estimated one is itself uncertain, and the last digits would double the time for nothing.
+_EXACT, _CLOSE = 1e-7, 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ def fit_head(vectors: Floats, labels: Ints, classes: int, *, l2: float | None = 
         prior, start = _estimate_prior(whitened, labels, counts, variance)
         if l2 is not None:
             prior = variance / (l2 * len(labels))
-        solved = _solve(whitened, labels, counts, prior, start)
+        solved = _solve(whitened, labels, counts, prior, start, _CLOSE if l2 is None else _EXACT)
         weights[:, held] = whitening @ solved[:-1]
         intercepts[held] = solved[-1] - mean @ weights[:, held]
     return Head(weights, intercepts)
@@ -84,7 +86,7 @@ def _estimate_prior(whitened: Floats, labels: Ints, counts: Ints, variance: Floa
     return prior, estimates * prior[:, None] / (prior[:, None] + noise[:, size_of])
 
 
-def _solve(whitened: Floats, labels: Ints, counts: Ints, prior: Floats, start: Floats) -> Floats:
+def _solve(whitened: Floats, labels: Ints, counts: Ints, prior: Floats, start: Floats, tolerance: float) -> Floats:
     """L-BFGS on weights scaled by their curvature. The last row of the result holds the intercepts."""
     from scipy.optimize import minimize  # slow to import, and recommending never needs it
 
@@ -121,6 +123,6 @@ def _solve(whitened: Floats, labels: Ints, counts: Ints, prior: Floats, start: F
         (first / scale).ravel(),
         jac=True,
         method="L-BFGS-B",
-        options={"maxfun": _MOST_PASSES, "maxcor": 5, "ftol": _CONVERGED, "gtol": 1e-7},
+        options={"maxfun": _MOST_PASSES, "maxcor": 5, "ftol": tolerance, "gtol": 1e-7},
     )
     return result.x.reshape(scale.shape) * scale

@@ -29,7 +29,7 @@ class RatingsEncoder:
 
 @dataclass(frozen=True, eq=False)
 class LikesEncoder:
-    rarity: Floats  # (items,) the square root of inverse frequency
+    rarity: Floats  # (items,) the square root of inverse document frequency
     basis: Floats  # (items, dimensions)
 
     def weigh(self, likes: Likes) -> sparse.csr_array:
@@ -41,7 +41,8 @@ class LikesEncoder:
 
 def fit_linear(interests: Interests, seed: int) -> RatingsEncoder | LikesEncoder:
     if isinstance(interests, Likes):
-        rarity = np.sqrt(len(interests) / interests.per_item()).astype(np.float32)
+        # Without the logarithm, the long tail's noise fills the vectors of training people and fails new ones.
+        rarity = np.sqrt(np.log1p(len(interests) / interests.per_item())).astype(np.float32)
         return LikesEncoder(rarity, principal_axes(_unit_rows(interests.matrix, rarity), DIMENSIONS, seed))
     centres = np.nanmean(interests.values, axis=0)
     if len(centres) <= DIMENSIONS:
