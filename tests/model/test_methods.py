@@ -71,6 +71,12 @@ def test_the_file_gives_the_same_lists_and_holds_no_person(model, data, tmp_path
     assert data[0]["id"][0].encode() not in (tmp_path / "m").read_bytes()
 
 
+def test_calibrating_changes_the_order_but_never_the_fits(model, data):
+    calibrated = model.calibrate(data[0].drop("major"), likes=data[1])
+    before, after = (lists(one, data, k=100).table.drop("rank").sort("id", "major") for one in (model, calibrated))
+    assert_frame_equal(before, after)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_low_ratings_are_known_interests(raters, method):
     model = fairpath.train(raters.head(300), interests="Q1:Q16", method=method)

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from fairpath.api.inputs import Names, cohort_from, optional_table
+from fairpath.api.inputs import Names, as_list, cohort_from, optional_table
+from fairpath.data.cohort import is_synthetic
+from fairpath.data.groups import read_groupings
 from fairpath.data.labels import counted
-from fairpath.data.reading import TableSource
+from fairpath.data.reading import TableSource, read_table
 from fairpath.evaluation.balance import describe_balance
+from fairpath.model.calibrating import calibrate
 from fairpath.model.file import load_model, save_model
 from fairpath.model.methods import Settings, method_named
 from fairpath.model.model import Model
-from fairpath.model.recommending import Recommendations, recommend
+from fairpath.model.recommending import Recommendations, read_newcomers, recommend
 from fairpath.model.training import Progress, Trainer, silent
+from fairpath.starter import STARTER_MODEL
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,6 +40,19 @@ class Recommender:
         """The top `k` majors for everyone with enough known interests, and the reason for skipping anyone else."""
         tables = optional_table(people, "the people table"), optional_table(likes, "the likes table")
         return recommend(self.model, *tables, id_column=id, k=k, explained=explain)
+
+    def calibrate(
+        self, people: TableSource, *, likes: TableSource | None = None, id: str = "id", group: Names | None = None
+    ) -> Recommender:
+        """The same fits, with the lists balanced for these people. It takes their answers and groups, but no majors."""
+        table = read_table(people, name="the people table")
+        _, interests, notes = read_newcomers(self.model, table, optional_table(likes, "the likes table"), id)
+        groupings = read_groupings(table, as_list(group) or self.model.group_columns or ["gender"])
+        model, balances = calibrate(self.model, interests, groupings)
+        for form, balance in zip(model.forms, balances, strict=True):
+            prefix = f"With {len(form.items)} answers: " if len(balances) > 1 else ""
+            notes += [prefix + note for note in describe_balance(balance)]
+        return Recommender(replace(model, synthetic=model.synthetic or is_synthetic(table)), tuple(notes))
 
     def save(self, path: str | PathLike[str]) -> None:
         save_model(self.model, Path(path))
@@ -88,5 +105,6 @@ def train(
     return Recommender(model, (f"Learned from {len(trainer.cohort):,} people.", *notes))
 
 
-def load(path: str | PathLike[str]) -> Recommender:
-    return Recommender(load_model(Path(path)))
+def load(path: str | PathLike[str] | None = None) -> Recommender:
+    """Open a model file; without one, or given the word `starter`, the model that comes with fairpath."""
+    return Recommender(load_model(STARTER_MODEL if path is None or str(path) == "starter" else Path(path)))

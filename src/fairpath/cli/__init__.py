@@ -4,19 +4,19 @@ import sys
 
 import typer
 
-from fairpath.cli import data, evaluate, recommend, train
+from fairpath.cli import calibrate, data, evaluate, recommend, serve, train
 from fairpath.cli.output import say
 from fairpath.errors import InputError
 
 app = typer.Typer(
     help="Recommend college majors without steering by gender, and measure whether a system is fair.\n\n"
-    "Example: fairpath train people.csv --interests R1:C8 -o model.fairpath",
+    "Example: fairpath serve",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (train.train, recommend.recommend, evaluate.evaluate):
+for command in (serve.serve, train.train, recommend.recommend, evaluate.evaluate, calibrate.calibrate):
     app.command()(command)
 app.add_typer(data.app, name="data")
 

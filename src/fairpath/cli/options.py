@@ -21,3 +21,8 @@ Negatives = Annotated[int, Option(help="Negative examples for each like, in the 
 Seed = Annotated[int, Option(min=0, help="The same seed gives the same result.")]
 JsonFile = Annotated[Path | None, Option("--json", help="Write every figure to this JSON file.")]
 ReportFile = Annotated[Path | None, Option("--report", help="Write a one-file HTML report.")]
+ModelFile = Annotated[Path | None, Option(help="A model file.  [default: the starter, with questions R1 to C8]")]
+Host = Annotated[str, Option(help="The address to listen on. 0.0.0.0 opens it to the network.")]
+Port = Annotated[int, Option(min=1, max=65535, help="The port to listen on.")]
+Workers = Annotated[int, Option(min=1, max=64, help="Server processes.")]
+PublicUrl = Annotated[str | None, Option(help="The address that people use, if a proxy stands in front.")]

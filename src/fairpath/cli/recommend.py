@@ -14,9 +14,9 @@ _ROWS_ON_SCREEN = 60
 
 
 def recommend(
-    model: Annotated[Path, Option(help="A model file.")],
     people: Annotated[Path | None, Argument(help="A table with one row a person. Optional with --likes.")] = None,
     likes: options.Likes = None,
+    model: options.ModelFile = None,
     id: options.Id = "id",
     k: Annotated[int, Option("-k", help="The length of each list.")] = 3,
     explain: Annotated[bool, Option("--explain", help="Add the answers that most raised each major.")] = False,

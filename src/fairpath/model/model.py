@@ -74,6 +74,7 @@ class Model:
     group_columns: tuple[str, ...] = ()
     group_heads: tuple[GroupHead, ...] = ()
     synthetic: bool = False
+    texts: tuple[str, ...] = ()  # how each item is put to a person, where that is known
 
     def can_rank(self, interests: Interests) -> Mask:
         return interests.per_person() >= self.fewest_answers

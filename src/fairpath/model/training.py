@@ -1,6 +1,6 @@
 """Fitting a method's stages to a cohort."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import compress
 
@@ -8,16 +8,16 @@ import numpy as np
 
 from fairpath.data.arrays import Floats, Ints
 from fairpath.data.cohort import Cohort
-from fairpath.data.groups import Grouping
 from fairpath.data.interests import Interests, Ratings
 from fairpath.data.labels import counted, some
 from fairpath.data.ratings import Scale
 from fairpath.errors import InputError
-from fairpath.model.balancing import Balance, comparable, fit_offsets
+from fairpath.model.balancing import Balance, comparable
+from fairpath.model.calibrating import balance
 from fairpath.model.head import Head, fit_head
 from fairpath.model.linear import fit_linear
 from fairpath.model.methods import Method, Settings, method_named
-from fairpath.model.model import SHARED_HEAD, Encoder, Form, GroupHead, Model, Profiles, encode
+from fairpath.model.model import Encoder, Form, GroupHead, Model, encode
 from fairpath.model.projection import group_directions, project
 from fairpath.model.threads import repeatable
 
@@ -163,12 +163,6 @@ class Trainer:
     def _fit_head(self, method: Method, vectors: Floats, labels: Ints) -> Head:
         known = labels >= 0
         return fit_head(vectors[known], labels[known], len(self.majors), l2=_PAPER_L2 if method.follows_paper else None)
-
-
-def balance(model: Model, vectors: Floats, groupings: Sequence[Grouping]) -> Balance:
-    """Offsets for the model's shared head, on these people."""
-    everyone = Profiles(vectors, np.zeros(len(vectors), dtype=int), np.full(len(vectors), SHARED_HEAD))
-    return fit_offsets(model.shortlist(everyone)[0], vectors, groupings, len(model.majors))
 
 
 def _fewest_answers(interests: Interests) -> int:

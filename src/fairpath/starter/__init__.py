@@ -1,0 +1,5 @@
+"""The model that comes with fairpath, its questions, and facts about its majors."""
+
+from pathlib import Path
+
+STARTER_MODEL = Path(__file__).with_name("starter.fairpath")

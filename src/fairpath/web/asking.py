@@ -1,0 +1,61 @@
+"""A model's questions as a Django form, and its advice as cards: what the student app and a study share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from django import forms
+from django.utils.translation import gettext
+
+from fairpath.api.advising import Adviser, Question, Suggestion
+from fairpath.starter.facts import Facts
+
+
+def interest_fields(adviser: Adviser, questions: Sequence[Question], *, required: bool) -> dict[str, forms.Field]:
+    """Each field is named after its item, behind a prefix that keeps it clear of a page's own fields."""
+    choices = [(f"{choice.value:g}", gettext(choice.label)) for choice in adviser.choices]
+    return {
+        field_name(question.item): forms.TypedChoiceField(
+            label=gettext(question.text),
+            choices=choices,
+            coerce=float,
+            empty_value=None,
+            required=required,
+            widget=forms.RadioSelect(attrs={"class": "scale"}),
+            error_messages={"required": gettext("Choose one of the answers.")},
+        )
+        for question in questions
+    }
+
+
+def field_name(item: str) -> str:
+    return f"q-{item}"
+
+
+def form_of(fields: Mapping[str, forms.Field]) -> type[forms.Form]:
+    return type("PageForm", (forms.Form,), dict(fields))
+
+
+def prompt(adviser: Adviser) -> str:
+    if adviser.asks_activities:
+        return gettext("How much would you enjoy doing each of these?")
+    if len(adviser.choices) == 2:
+        return gettext("Do you like each of these?")
+    if adviser.scale.words:
+        return gettext("How do you feel about each of these?")
+    ends = {"low": adviser.choices[0].label, "high": adviser.choices[-1].label}
+    return gettext("Rate each of these from %(low)s (lowest) to %(high)s (highest).") % ends
+
+
+@dataclass(frozen=True)
+class Card:
+    major: str
+    reasons: list[tuple[str, str]]  # a question, and the answer given to it
+    facts: Facts | None
+
+
+def card(adviser: Adviser, suggestion: Suggestion) -> Card:
+    def label(answer: float) -> str:
+        return gettext(min(adviser.choices, key=lambda choice: abs(choice.value - answer)).label)
+
+    reasons = [(gettext(reason.text), label(reason.answer)) for reason in suggestion.reasons]
+    return Card(suggestion.major, reasons, suggestion.facts)

@@ -1,0 +1,71 @@
+"""Which site a server process runs, and Django's settings for it."""
+
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django
+from django.conf import settings
+from pydantic import BaseModel, ConfigDict
+
+from fairpath.errors import InputError
+
+MOST_REQUEST_BYTES = 100_000
+_HERE = Path(__file__).parent
+
+
+class Site(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    model: str | None = None
+    public_url: str | None = None
+
+
+def configure(site: Site) -> None:
+    public = urlsplit(site.public_url or "http://localhost")
+    if public.scheme not in ("http", "https") or not public.netloc:
+        raise InputError(f"--public-url must look like https://example.edu/majors/, not '{site.public_url}'.")
+    settings.configure(**_common_settings(site))
+    django.setup()
+
+
+def _common_settings(site: Site) -> dict[str, Any]:
+    return {
+        "SITE": site,
+        "DEBUG": False,
+        "SECRET_KEY": secrets.token_urlsafe(),  # the student app signs nothing
+        "ALLOWED_HOSTS": ["*"],  # links are relative and nothing is mailed, so no decision rests on the host name
+        "ROOT_URLCONF": "fairpath.web.student.urls",
+        "INSTALLED_APPS": ["fairpath.web"],
+        "MIDDLEWARE": [
+            "django.middleware.security.SecurityMiddleware",
+            "whitenoise.middleware.WhiteNoiseMiddleware",
+            "django.middleware.gzip.GZipMiddleware",
+            "fairpath.web.privacy.guard",
+            "django.middleware.locale.LocaleMiddleware",
+        ],
+        "TEMPLATES": [
+            {
+                "BACKEND": "django.template.backends.django.DjangoTemplates",
+                "APP_DIRS": True,
+                "OPTIONS": {"context_processors": ["fairpath.web.links.page_context"]},
+            }
+        ],
+        "STATIC_URL": "/static/",
+        "STATIC_ROOT": _HERE / "static",
+        "WHITENOISE_MAX_AGE": 3600,
+        "LANGUAGE_CODE": "en",
+        "LANGUAGES": [("en", "English"), *((folder.name, folder.name) for folder in _HERE.glob("locale/*/"))],
+        "TIME_ZONE": "UTC",
+        "SECURE_REFERRER_POLICY": "no-referrer",
+        "DATA_UPLOAD_MAX_MEMORY_SIZE": MOST_REQUEST_BYTES,
+        "DATA_UPLOAD_MAX_NUMBER_FILES": 0,
+        # Only faults are logged, and Django names a fault by its path, without the query that holds the answers.
+        "LOGGING": {
+            "version": 1,
+            "disable_existing_loggers": False,
+            "handlers": {"errors": {"class": "logging.StreamHandler", "level": "ERROR"}},
+            "loggers": {"django": {"handlers": ["errors"], "propagate": False}},
+        },
+    }

@@ -1,0 +1,1 @@
+"""The student app. It has no database and sets no cookie: answers travel in the page address."""

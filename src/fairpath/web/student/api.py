@@ -1,0 +1,75 @@
+"""The JSON API, and a page that documents it without scripts."""
+
+import json
+from typing import Annotated, Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from ninja import NinjaAPI
+from ninja.errors import ValidationError
+from ninja.openapi.docs import DocsBase
+from pydantic import BaseModel, ConfigDict, Field
+
+from fairpath.api.advising import Advice, AnswerError, Choice, Question
+from fairpath.web.student.serving import adviser
+
+
+class PlainDocs(DocsBase):
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        schema = api.get_openapi_schema()
+        top = adviser.choices[-1].value
+        asked = adviser.questions[: adviser.form_lengths[0]]
+        answers = {q.item: top if index % 6 < 2 else adviser.choices[0].value for index, q in enumerate(asked)}
+        operations = [
+            {"method": method.upper(), "path": path, **operation}
+            for path, methods in schema["paths"].items()
+            for method, operation in methods.items()
+        ]
+        shapes = {name: json.dumps(shape, indent=2) for name, shape in schema["components"]["schemas"].items()}
+        context = {"operations": operations, "shapes": shapes, "example": json.dumps({"answers": answers, "k": 3})}
+        return render(request, "student/api.html", context)
+
+
+api = NinjaAPI(title="fairpath", version="1", docs=PlainDocs())
+
+
+class Questions(BaseModel):
+    questions: list[Question]
+    choices: list[Choice]
+    forms: list[int] = Field(description="The lists are balanced for the first this many questions.")
+    fewest_answers: int
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    answers: dict[str, Annotated[float, Field(allow_inf_nan=False)] | None] = Field(description="Null is a skip.")
+    k: int = Field(3, ge=1, description="The length of the list.")
+
+
+@api.get("/questions", response=Questions, summary="The questions")
+def questions(request: HttpRequest) -> Questions:
+    """The questions in asking order, and the answers that they take."""
+    return Questions(
+        questions=adviser.questions,
+        choices=adviser.choices,
+        forms=adviser.form_lengths,
+        fewest_answers=adviser.model.fewest_answers,
+    )
+
+
+@api.post("/recommend", response=Advice, summary="Majors for one person")
+def recommend(request: HttpRequest, payload: Request) -> Advice:
+    """The top k majors, each with the answers that raised it. Bad answers get status 422, with the field in `loc`."""
+    answers = {item: answer for item, answer in payload.answers.items() if answer is not None}
+    try:
+        return adviser.advise(answers, payload.k)
+    except AnswerError as error:
+        where = ["body", "payload", "answers", *([error.item] if error.item is not None else [])]
+        raise ValidationError([{"type": "value_error", "loc": where, "msg": str(error)}]) from None
+
+
+@api.get("/health", summary="Health check")
+def health(request: HttpRequest) -> dict[str, str]:
+    """Answers once the model is loaded. Also at `/health`."""
+    return {"status": "ok"}

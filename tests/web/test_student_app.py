@@ -1,0 +1,176 @@
+import re
+
+import httpx
+import polars as pl
+import pytest
+from serving import DESKTOP, PHONE, assert_accessible, serving
+
+import fairpath
+from fairpath.starter.questions import ASKING_ORDER
+
+ARTIST = {item: {"A": 5, "S": 3}.get(item[0], 1) for item in ASKING_ORDER}
+
+
+@pytest.fixture(scope="module")
+def app():
+    with serving("serve") as server:
+        yield server
+
+
+def majors_for(answers, k=3):
+    return fairpath.load().recommend(pl.DataFrame([answers]), k=k).table["major"].to_list()
+
+
+def answer_pages(page, answers, check=lambda page: None):
+    while "questions" in page.url:
+        check(page)
+        for name in dict.fromkeys(re.findall(r'name="(q-[^"]+)"', page.content())):
+            page.check(f'[name="{name}"][value="{answers[name[2:]]}"]')
+        with page.expect_navigation():
+            page.locator(".actions button").first.click()
+
+
+def shown(page):
+    return page.locator(".major :is(h2, h3)").all_inner_texts()
+
+
+@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_the_whole_journey_is_accessible_and_private(app, browser, viewport):
+    page = browser.new_page(viewport=viewport)
+    requests = []
+    page.on("request", requests.append)
+
+    def follow(name):
+        with page.expect_navigation():
+            page.get_by_text(name, exact=True).first.click()
+        assert_accessible(page)
+
+    page.goto(app.url)
+    assert_accessible(page)
+    follow("Start the questions")
+    follow("Next")
+    assert "6 questions are still blank" in page.content()
+    answer_pages(page, ARTIST)
+    assert shown(page) == majors_for(dict(list(ARTIST.items())[:24]))
+    assert_accessible(page)
+    assert page.locator(".bars li").first.inner_text().startswith("Artistic")
+
+    follow("Answer more questions")
+    answer_pages(page, ARTIST)
+    follow("Show more majors")
+    assert shown(page) == majors_for(ARTIST, 10)
+    assert page.get_by_role("button", name="Print").is_visible()
+    link = page.locator(".address").inner_text()
+
+    follow("Compare side by side")
+    page.get_by_label(majors_for(ARTIST, 5)[-1], exact=True).check()
+    follow("Compare these")
+    assert page.locator("thead th").count() == 4
+    follow("Back to my results")
+    follow("Change my answers")
+    assert page.is_checked('[name="q-A1"][value="5"]')
+    page.check('[name="q-I1"][value="5"]')
+    follow("See my majors")
+    assert shown(page) == majors_for(ARTIST | {"I1": 5})
+
+    for name in ("How the lists are balanced", "Data and limits", "API"):
+        follow(name)
+    for path in ("results", "results?a=cut", "no/such/page"):
+        page.goto(app.url + path)
+        assert_accessible(page)
+    page.goto(link)
+    assert shown(page) == majors_for(ARTIST)
+
+    assert all(request.url.startswith(app.url) and not request.headers.get("referer") for request in requests)
+    assert page.context.cookies() == []
+    assert len(app.log.read_text().splitlines()) == 1
+
+
+def test_it_works_by_keyboard_without_javascript(app, browser):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(app.url + "questions")
+    for _ in range(4):
+        for key in ["Tab", "Tab", *["Tab", "Space", "ArrowRight"] * 6, "Tab"]:
+            page.keyboard.press(key)
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+    assert shown(page) == majors_for(dict.fromkeys(ASKING_ORDER[:24], 2))
+    assert "says little" in page.content()
+
+
+def test_the_api_gives_the_same_lists_as_python(app):
+    asked = httpx.get(app.url + "api/questions").json()
+    assert [question["item"] for question in asked["questions"]] == list(ASKING_ORDER)
+    found = httpx.post(app.url + "api/recommend", json={"answers": ARTIST, "k": 5}).json()["recommendations"]
+    assert [entry["major"] for entry in found] == majors_for(ARTIST, 5)
+    assert found[0]["reasons"][0]["item"].startswith("A") and found[0]["facts"]["occupations"]
+    assert httpx.get(app.url + "health").json() == {"status": "ok"}
+    assert "/api/recommend" in httpx.get(app.url + "api/openapi.json").json()["paths"]
+
+
+@pytest.mark.parametrize(
+    ("body", "field"),
+    [
+        ({}, "answers"),
+        ({"answers": {}}, "answers"),
+        ({"answers": {"R1": 4}}, "answers"),
+        ({"answers": ARTIST | {"R1": 6}}, "R1"),
+        ({"answers": ARTIST | {"R1": "yes"}}, "R1"),
+        ({"answers": ARTIST | {"R1": True}}, "R1"),
+        ({"answers": ARTIST | {"Z9": 3}}, "Z9"),
+        ({"answers": ARTIST, "k": 0}, "k"),
+        ({"answers": ARTIST, "gender": "female"}, "gender"),
+    ],
+)
+def test_bad_answers_name_the_field(app, body, field):
+    response = httpx.post(app.url + "api/recommend", json=body)
+    assert response.status_code == 422
+    assert response.json()["detail"][0]["loc"][-1] == field
+
+
+@pytest.mark.parametrize(
+    ("content", "status"),
+    [("{", 400), ("[1]", 422), ('{"answers": {"R1": NaN}}', 422), (" " * 100_001, 413)],
+    ids=range(4),
+)
+def test_malformed_and_oversized_requests_are_refused(app, content, status):
+    assert httpx.post(app.url + "api/recommend", content=content).status_code == status
+
+
+def test_a_port_in_use_is_refused(app, cli):
+    assert "Choose another --port" in cli("serve", "--port", httpx.URL(app.url).port, fails=True).stderr
+
+
+def test_a_likes_model_without_facts_is_served_and_its_text_stays_text(likers, browser, tmp_path):
+    items = likers.likes["item"].value_counts(sort=True)["item"][:9].to_list()
+    likes = likers.likes.filter(pl.col("item").is_in(items)).with_columns(
+        pl.col("item").replace(items[0], '<b>"x"</b>')
+    )
+    model = fairpath.train(likers.people.with_columns("<i>" + pl.col("major")), likes=likes, major="literal")
+    model.save(tmp_path / "m")
+    with serving("serve", "--model", tmp_path / "m", "--workers", 1) as server:
+        page = browser.new_page(viewport=PHONE)
+        page.goto(server.url + "questions")
+        assert page.locator("legend").first.inner_text() == '<b>"x"</b>'
+        while "questions" in page.url:
+            for choice in page.get_by_label("Yes").all():
+                choice.check()
+            with page.expect_navigation():
+                page.locator(".actions button").first.click()
+        expected = model.recommend(likes=pl.DataFrame({"id": "me", "item": model.model.items})).table["major"]
+        assert shown(page) == expected.to_list()
+        assert "synthetic" in page.content()
+        for path in (
+            page.url,
+            page.url.replace("results", "compare"),
+            server.url + "balance",
+            server.url + "model-card",
+        ):
+            assert page.goto(path).ok
+            assert_accessible(page)
+        assert "Psychometrics" not in page.content()
+
+
+def test_too_many_items_point_to_the_questionnaire(likers, cli, tmp_path):
+    fairpath.train(likers.people, likes=likers.likes).save(tmp_path / "m")
+    assert "fairpath questionnaire" in cli("serve", "--model", "m", fails=True).stderr
