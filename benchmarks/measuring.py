@@ -49,3 +49,7 @@ def median_seconds(call, repeats=5):
         call()
         times.append(time.perf_counter() - start)
     return sorted(times)[repeats // 2]
+
+
+def percentile(values, share):
+    return sorted(values)[min(len(values) - 1, int(share * len(values)))]

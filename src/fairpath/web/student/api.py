@@ -60,7 +60,7 @@ def questions(request: HttpRequest) -> Questions:
 
 @api.post("/recommend", response=Advice, summary="Majors for one person")
 def recommend(request: HttpRequest, payload: Request) -> Advice:
-    """The top k majors, each with the answers that raised it. Bad answers get status 422, with the field in `loc`."""
+    """The top k majors, each with the answers that raised it. Bad answers get status 422, with the field under loc."""
     answers = {item: answer for item, answer in payload.answers.items() if answer is not None}
     try:
         return adviser.advise(answers, payload.k)
@@ -71,5 +71,5 @@ def recommend(request: HttpRequest, payload: Request) -> Advice:
 
 @api.get("/health", summary="Health check")
 def health(request: HttpRequest) -> dict[str, str]:
-    """Answers once the model is loaded. Also at `/health`."""
+    """Answers once the model is loaded. Also at /health."""
     return {"status": "ok"}
