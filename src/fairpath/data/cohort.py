@@ -57,12 +57,6 @@ def read_ids(table: Table, column: str, *, required: bool) -> pl.Series:
     return ids
 
 
-def is_synthetic(table: Table) -> bool:
-    return table.has("synthetic") and any(
-        fold(text) in ("yes", "true", "1") for text in table.text("synthetic").drop_nulls().unique()
-    )
-
-
 def read_cohort(
     people: Table,
     *,
@@ -96,4 +90,4 @@ def read_cohort(
             )
         answers = read_ratings(people, columns, scale)
     words = scale.words if scale else ()
-    return Cohort(answers, majors.names, np.asarray(majors.codes), groupings, words, is_synthetic(people), tuple(notes))
+    return Cohort(answers, majors.names, np.asarray(majors.codes), groupings, words, people.is_synthetic(), tuple(notes))

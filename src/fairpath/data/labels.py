@@ -1,6 +1,6 @@
 """Labels as people type them: one label, whatever its case or spacing."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,8 @@ import polars as pl
 
 from fairpath.data.arrays import Ints
 from fairpath.data.table import fold
+
+Names = str | Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,10 @@ def tidy_labels(typed: pl.Series, rename: Callable[[str], str | None] = lambda t
     names = tuple(usual[key] for key in keys)
     spellings = {text: names[code_of[text]] if text in code_of else None for text in sorted(renamed)}
     return Labels(names, np.asarray(codes), spellings)
+
+
+def as_list(names: Names | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
 
 
 def some(names: Iterable[str], most: int = 8) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -43,6 +44,16 @@ def read_table(source: TableSource, *, name: str = "the table") -> Table:
         raise InputError(f"{name} does not exist. Check the name and the folder.") from None
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror or error}.") from None
+
+
+def scan_parquet(source: TableSource) -> pl.LazyFrame | None:
+    """A sound Parquet file, left on disk to be streamed. Anything else is for `read_table`, which has the messages."""
+    if not isinstance(source, str | os.PathLike) or _KINDS.get((path := Path(source)).suffix.lower()) != _PARQUET:
+        return None
+    with suppress(pl.exceptions.PolarsError, OSError):
+        if path.is_file() and (frame := pl.scan_parquet(path.resolve(), glob=False)).collect_schema():
+            return frame
+    return None
 
 
 def _read_file(path: Path, name: str) -> Table:

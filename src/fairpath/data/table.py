@@ -9,7 +9,7 @@ import polars as pl
 
 from fairpath.errors import InputError
 
-_NO_NUMBER = ["na", "n/a", "nan", "null", "#n/a"]
+NO_NUMBER = ["na", "n/a", "nan", "null", "#n/a"]
 _DECIMAL_COMMA = r"^[+-]?\d*,\d+([eE][+-]?\d+)?$"
 _MAYBE_THOUSANDS = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
 _UNCLEAR = "could be thousands or a fraction. Save the table with decimal points and no thousands separators."
@@ -47,6 +47,11 @@ class Table:
 
     def has(self, name: str) -> bool:
         return bool(self._matches(name))
+
+    def is_synthetic(self) -> bool:
+        """The simulators mark every row, and the mark follows the data into models and reports."""
+        marks = self.text("synthetic").drop_nulls().unique() if self.has("synthetic") else ()
+        return any(fold(mark) in ("yes", "true", "1") for mark in marks)
 
     def find(self, name: str, *, option: str | None = None) -> str:
         """The real header for `name`. `option` is how the user can name another column."""
@@ -100,7 +105,7 @@ class Table:
         values = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
         self._refuse(
             text,
-            values.is_null() & ~cells.str.to_lowercase().is_in(_NO_NUMBER),
+            values.is_null() & ~cells.str.to_lowercase().is_in(NO_NUMBER),
             "is not a number. Write one like 4 or 1234.5, without units or thousands separators, or leave it empty.",
         )
         return values

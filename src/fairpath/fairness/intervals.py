@@ -1,8 +1,9 @@
 """A figure with its 95% interval, or the reason that there is none."""
 
-import math
 from dataclasses import dataclass
 from statistics import NormalDist
+
+import numpy as np
 
 from fairpath.data.arrays import Floats
 
@@ -25,12 +26,17 @@ class Undefined:
 Measure = Estimate | Undefined
 
 
-def proportion(share: float, size: float, z: float = Z95) -> Estimate:
-    """Wilson's (1927) score interval, which stays honest for few people and for shares near 0 or 1."""
+def wilson(share: Floats, size: Floats, z: float = Z95) -> tuple[Floats, Floats]:
+    """Wilson's score interval, which stays honest for few people and for shares near 0 or 1."""
     weight = z**2 / size
     centre = (share + weight / 2) / (1 + weight)
-    reach = math.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
-    return Estimate(share, max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach)))
+    reach = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
+
+
+def proportion(share: float, size: float, z: float = Z95) -> Estimate:
+    low, high = wilson(np.asarray(share), np.asarray(size), z)
+    return Estimate(share, float(low), float(high))
 
 
 def bounded_mean(mean: float, variance: float, size: float) -> Estimate:
