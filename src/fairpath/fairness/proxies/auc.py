@@ -3,16 +3,33 @@
 import numpy as np
 
 from fairpath.data.arrays import Floats, Ints
-from fairpath.fairness.intervals import Estimate, bounded_mean
+from fairpath.fairness.intervals import Z95, Estimate, bounded_mean
 
 CHANCE = 0.5
 
 
 def auc(scores: Floats, codes: Ints) -> Estimate:
-    """The mean one-against-rest AUC of (people, groups) `scores`. Every group must occur in `codes`.
+    """The mean one-against-rest AUC of (people, groups) `scores`. Every group must occur in `codes`."""
+    area, influence = _area(scores, codes)
+    return bounded_mean(area, float(influence @ influence), int(np.bincount(codes).min()))
 
-    The variance is DeLong's, with each person's influence summed over the groups so that their covariance counts.
-    """
+
+def auc_lost(before: Floats, after: Floats, codes: Ints) -> Estimate:
+    """The difference between two AUCs on the same people."""
+    (first, first_influence), (second, second_influence) = _area(before, codes), _area(after, codes)
+    lost, reach = first - second, Z95 * float(np.linalg.norm(first_influence - second_influence))
+    return Estimate(lost, lost - reach, lost + reach)
+
+
+def chance_error(codes: Ints) -> float:
+    """The standard error of the AUC of scores that know nothing: Mann and Whitney's, approximate past two groups."""
+    sizes = np.bincount(codes)
+    variances = (len(codes) + 1) / (12 * sizes * (len(codes) - sizes))
+    return float(np.sqrt(variances.mean() / (len(sizes) - 1)))
+
+
+def _area(scores: Floats, codes: Ints) -> tuple[float, Floats]:
+    """The AUC and each person's influence on it, whose squares sum to DeLong's variance."""
     groups = range(scores.shape[1]) if scores.shape[1] > 2 else [1]  # two groups have the same AUC
     areas, influence = [], np.zeros(len(codes))
     for group in groups:
@@ -22,8 +39,7 @@ def auc(scores: Floats, codes: Ints) -> Estimate:
         areas.append(wins.mean())
         influence[member] += (wins - areas[-1]) / len(wins)
         influence[~member] += (losses - areas[-1]) / len(losses)
-    variance = float(influence @ influence) / len(groups) ** 2
-    return bounded_mean(float(np.mean(areas)), variance, int(np.bincount(codes).min()))
+    return float(np.mean(areas)), influence / len(groups)
 
 
 def _share_below(values: Floats, others: Floats) -> Floats:

@@ -1,0 +1,95 @@
+"""Any table's columns as numbers or categories that a model can read."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from fairpath.data.arrays import Floats, Ints
+from fairpath.data.labels import tidy_labels
+from fairpath.data.table import Table, fold
+from fairpath.errors import InputError
+
+_BANDS = 16
+_MOSTLY = 0.9
+_ID_NAME = re.compile(r"(^|[ _.-])id$")
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    levels: tuple[str, ...]  # categories, commonest first, or bands of numbers; the last is for missing cells
+    codes: Ints  # (people,) positions in `levels`
+    numbers: Floats | None = None  # (people,) NaN where missing; None for categories
+
+    def take(self, people: Ints) -> "Column":
+        return replace(self, codes=self.codes[people], numbers=None if self.numbers is None else self.numbers[people])
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    column: str
+    reason: str
+
+
+def categories(name: str, labels: tuple[str, ...], codes: Ints) -> Column:
+    return Column(name, (*labels, "(missing)"), np.where(codes < 0, len(labels), codes))
+
+
+def read_column(sample: Table, name: str, table_rows: int) -> Column | LeftOut:
+    try:
+        text = sample.text(name)
+    except InputError:
+        return LeftOut(name, "holds neither text nor numbers")
+    filled, distinct = text.count(), text.drop_nulls().n_unique()
+    if text.n_unique() == 1:
+        return LeftOut(name, "has only one value" if filled else "is empty")
+    numbers = _numbers(sample, name, text)
+    nearly_unique = distinct > max(_MOSTLY * filled, _BANDS)
+    if nearly_unique and (numbers is None or _ID_NAME.search(fold(name)) or _counts_rows(numbers, table_rows)):
+        return LeftOut(name, "looks like an id")
+    if numbers is not None:
+        return _banded(name, numbers)
+    labels = tidy_labels(text)
+    order = np.argsort(-np.bincount(labels.codes[labels.codes >= 0]), kind="stable")
+    return categories(name, tuple(labels.names[code] for code in order), np.append(np.argsort(order), -1)[labels.codes])
+
+
+def _numbers(sample: Table, name: str, text: pl.Series) -> Floats | None:
+    """Numbers, or dates as years. Codes such as the postcode 02139 stay text."""
+    if sample.frame[name].dtype in (pl.Categorical, pl.Enum, pl.Boolean) or text.str.contains(r"^0\d+$").any():
+        return None
+    try:
+        values = sample.numbers(name)
+    except InputError:
+        # A few cells such as "?" do not make a column of numbers into categories.
+        days = text.str.slice(0, 10).str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64)
+        values = text.cast(pl.Float64, strict=False).fill_null(1970 + days / 365.25)
+        if values.count() < _MOSTLY * text.count():
+            return None
+    numbers = values.to_numpy()
+    finite = np.isfinite(numbers)
+    return np.where(finite, numbers, np.nan) if finite.any() else None
+
+
+def _counts_rows(numbers: Floats, table_rows: int) -> bool:
+    """Whole numbers that never repeat although they have hardly room to differ."""
+    known = numbers[~np.isnan(numbers)]
+    return bool((known % 1 == 0).all() and len(np.unique(known)) == len(known) and np.ptp(known) < 2 * table_rows)
+
+
+def _banded(name: str, numbers: Floats) -> Column:
+    missing = np.isnan(numbers)
+    known = numbers[~missing]
+    tops = np.unique(known)
+    if len(tops) > _BANDS:
+        tops = np.unique(np.quantile(known, np.arange(1, _BANDS + 1) / _BANDS, method="lower"))
+    bands = np.where(missing, -1, np.searchsorted(tops, numbers))
+    ends = [(_written(numbers[bands == band].min()), _written(top)) for band, top in enumerate(tops)]
+    labels = tuple(low if low == high else f"{low} to {high}" for low, high in ends)
+    return replace(categories(name, labels, bands), numbers=numbers)
+
+
+def _written(number: float) -> str:
+    return f"{number:.0f}" if 1e4 <= abs(number) < 1e15 else f"{number:.4g}"
