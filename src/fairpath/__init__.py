@@ -6,12 +6,21 @@ from typing import TYPE_CHECKING, Any
 from fairpath.errors import InputError
 
 if TYPE_CHECKING:
+    from fairpath.api.auditing import audit
     from fairpath.api.evaluating import evaluate
+    from fairpath.api.proxies import proxies
     from fairpath.api.recommending import Recommender, load, train
 
-__all__ = ["InputError", "Recommender", "evaluate", "load", "train"]
+__all__ = ["InputError", "Recommender", "audit", "evaluate", "load", "proxies", "train"]
 
-_HOMES = {"Recommender": "recommending", "load": "recommending", "train": "recommending", "evaluate": "evaluating"}
+_HOMES = {
+    "Recommender": "recommending",
+    "audit": "auditing",
+    "evaluate": "evaluating",
+    "load": "recommending",
+    "proxies": "proxies",
+    "train": "recommending",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -86,3 +86,9 @@ def test_real_likes_are_balanced_at_little_cost(shared):
     assert methods["popular"].accuracy[5].ndcg.value == pytest.approx(0.370, abs=0.001)
     assert methods["fair"].accuracy[5].ndcg.value >= 0.42
     assert methods["fair"].gap[3].value <= 2 * methods["fair"].gap[3].chance
+
+
+def test_probes_find_the_group_in_plain_vectors_and_lists_but_hardly_after_debiasing(raters):
+    methods = fairpath.evaluate(raters, interests="Q1:Q16", folds=2).result.methods
+    assert methods["unaware"].vector_probe.linear.low > 0.65 > methods["projection"].vector_probe.linear.high
+    assert methods["aware"].list_probe.linear.low > 0.7 > 0.6 > methods["fair"].list_probe.linear.high

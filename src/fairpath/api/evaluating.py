@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from fairpath.api.inputs import Names, as_list, cohort_from
+from fairpath.api.inputs import cohort_from
 from fairpath.api.results import Report
 from fairpath.data.arrays import Ints
 from fairpath.data.cohort import Cohort
+from fairpath.data.labels import Names, as_list
 from fairpath.data.reading import TableSource, read_table
 from fairpath.data.splits import given_split, hold_out, k_folds
 from fairpath.data.table import Table

@@ -2,18 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from fairpath.data.cohort import Cohort, read_cohort
+from fairpath.data.labels import Names, as_list
 from fairpath.data.ratings import Scale
 from fairpath.data.reading import TableSource, read_table
 from fairpath.data.table import Table
-
-Names = str | Sequence[str]
-
-
-def as_list(names: Names | None) -> list[str]:
-    return [names] if isinstance(names, str) else list(names or ())
 
 
 def optional_table(source: TableSource | None, name: str) -> Table | None:

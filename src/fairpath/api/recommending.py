@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from fairpath.api.inputs import Names, as_list, cohort_from, optional_table
-from fairpath.data.cohort import is_synthetic
+from fairpath.api.inputs import cohort_from, optional_table
 from fairpath.data.groups import read_groupings
-from fairpath.data.labels import counted
+from fairpath.data.labels import Names, as_list, counted
 from fairpath.data.reading import TableSource, read_table
 from fairpath.evaluation.balance import describe_balance
 from fairpath.model.calibrating import calibrate
@@ -52,7 +51,7 @@ class Recommender:
         for form, balance in zip(model.forms, balances, strict=True):
             prefix = f"With {len(form.items)} answers: " if len(balances) > 1 else ""
             notes += [prefix + note for note in describe_balance(balance)]
-        return Recommender(replace(model, synthetic=model.synthetic or is_synthetic(table)), tuple(notes))
+        return Recommender(replace(model, synthetic=model.synthetic or table.is_synthetic()), tuple(notes))
 
     def save(self, path: str | PathLike[str]) -> None:
         save_model(self.model, Path(path))

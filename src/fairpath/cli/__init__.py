@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from fairpath.cli import calibrate, data, evaluate, recommend, serve, train
+from fairpath.cli import audit, calibrate, data, evaluate, proxies, recommend, serve, train
 from fairpath.cli.output import say
 from fairpath.errors import InputError
 
@@ -16,7 +16,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve.serve, train.train, recommend.recommend, evaluate.evaluate, calibrate.calibrate):
+for command in (
+    serve.serve,
+    train.train,
+    recommend.recommend,
+    evaluate.evaluate,
+    calibrate.calibrate,
+    audit.audit,
+    proxies.proxies,
+):
     app.command()(command)
 app.add_typer(data.app, name="data")
 

@@ -90,4 +90,6 @@ def read_cohort(
             )
         answers = read_ratings(people, columns, scale)
     words = scale.words if scale else ()
-    return Cohort(answers, majors.names, np.asarray(majors.codes), groupings, words, people.is_synthetic(), tuple(notes))
+    return Cohort(
+        answers, majors.names, np.asarray(majors.codes), groupings, words, people.is_synthetic(), tuple(notes)
+    )

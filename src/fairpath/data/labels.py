@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from fairpath.data.arrays import Ints
+from fairpath.data.arrays import Floats, Ints
 from fairpath.data.table import fold
 
 Names = str | Sequence[str]
@@ -19,7 +19,7 @@ class Labels:
     spellings: Mapping[str, str | None]  # what each typed text became
 
 
-def usual_spellings(counts: Iterable[tuple[str, int]]) -> dict[str, str]:
+def usual_spellings(counts: Iterable[tuple[str, float]]) -> dict[str, str]:
     """The commonest spelling under each folded key. Between equals, Title beats lower, which beats UPPER."""
     usual: dict[str, str] = {}
     for text, _ in sorted(counts, key=lambda entry: (-entry[1], entry[0].isupper(), entry[0])):
@@ -27,9 +27,12 @@ def usual_spellings(counts: Iterable[tuple[str, int]]) -> dict[str, str]:
     return usual
 
 
-def tidy_labels(typed: pl.Series, rename: Callable[[str], str | None] = lambda text: text) -> Labels:
-    """Merge spellings, after `rename` has had the chance to replace or drop each."""
-    counts = typed.drop_nulls().rename("text").value_counts().rows()
+def tidy_labels(
+    typed: pl.Series, rename: Callable[[str], str | None] = lambda text: text, people: Floats | None = None
+) -> Labels:
+    """Merge spellings, after `rename` has had the chance to replace or drop each. A row may stand for many `people`."""
+    rows = pl.DataFrame({"text": typed, "people": np.ones(len(typed)) if people is None else people})
+    counts = rows.drop_nulls().group_by("text").sum().rows()
     renamed = {text: rename(text) for text, _ in counts}
     usual = usual_spellings((name, count) for text, count in counts if (name := renamed[text]))
     keys = sorted(usual)

@@ -167,6 +167,14 @@ def _from_pandas(column: "nw.Series[Any]") -> pl.Series:
     native = column.to_native()
     if getattr(native.dtype, "isnative", False) and native.dtype.kind in "biuf":
         return pl.Series(column.name, native.to_numpy(), nan_to_null=True)
+    if getattr(native.dtype, "storage", None) == "pyarrow":
+        return column.to_polars()
+    if native.dtype.name == "category":
+        labels = _from_pandas(type(column).from_iterable(column.name, native.cat.categories, backend="pandas"))
+        return labels.gather(pl.Series(native.cat.codes.to_numpy()).replace(-1, None))
+    if native.dtype.name == "object":
+        with suppress(TypeError, pl.exceptions.ComputeError):  # the usual case, all text, needs no pass in Python
+            return pl.Series(column.name, native.to_numpy(), dtype=pl.String)
     cells = native.to_numpy(dtype=object, copy=True)
     cells[native.isna().to_numpy()] = None
     values = cells.tolist()

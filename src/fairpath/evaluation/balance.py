@@ -4,8 +4,7 @@ from itertools import combinations
 
 from fairpath.data.groups import LARGE_GROUP, Grouping
 from fairpath.data.labels import some
-from fairpath.evaluation.lists import SHOWN
-from fairpath.fairness.ranking import Gap, gap, viewers
+from fairpath.fairness.ranking import SHOWN, Gap, gap, viewers
 from fairpath.model.balancing import Balance
 
 _NOTICEABLE_GAP = 0.03  # beyond the chance level

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairpath.data.arrays import Ints
+from fairpath.data.arrays import Floats, Ints
 from fairpath.data.cohort import Cohort
 from fairpath.data.labels import counted
 from fairpath.errors import InputError
 from fairpath.evaluation.accuracy import tie_credit
 from fairpath.evaluation.balance import describe_balance
 from fairpath.evaluation.lists import ACCURACY_CUTS, ListMeasures, Lists, measure_lists
-from fairpath.model.methods import Settings
+from fairpath.fairness.proxies.probe import Probe, probe_group
+from fairpath.model.methods import METHODS, Settings
 from fairpath.model.model import Model
+from fairpath.model.projection import project
 from fairpath.model.training import Progress, Trainer, silent
 
 
@@ -33,6 +35,7 @@ class HeldOutLists:
 
     def __init__(self, cohort: Cohort) -> None:
         self.cohort = cohort
+        self.probed: tuple[Floats, Ints] | None = None  # one fold's vectors and groups: each fold has its own space
         self.tested = np.zeros(len(cohort), dtype=bool)
         self.top = np.full((len(cohort), max(ACCURACY_CUTS)), -1)
         self.credit = np.zeros(self.top.shape)
@@ -48,6 +51,9 @@ class HeldOutLists:
         profiles = model.profile(interests.take(usable), groupings[-1].take(people) if groupings else None)
         lists = model.rank(profiles, self.top.shape[1]).majors
 
+        if groupings and self.probed is None:
+            self.probed = project(profiles.vectors, model.directions), groupings[0].codes[people]
+
         position = {major: index for index, major in enumerate(self.cohort.majors)}
         to_cohort = np.array([position[major] for major in model.majors])
         to_model = np.full(len(position) + 1, -1)
@@ -61,7 +67,7 @@ class HeldOutLists:
             for sums, grouping in zip(self.score_sums, groupings, strict=True):
                 sums[:, to_cohort] += (np.arange(len(sums))[:, None] == grouping.codes[people[batch]]) @ scores
 
-    def measure(self) -> ListMeasures:
+    def measure(self, vector_probe: Probe | None) -> ListMeasures:
         people, listed = np.flatnonzero(self.tested), np.flatnonzero(self.top[:, 0] >= 0)
         if not len(listed):
             raise InputError("No test person has enough known interests for a list. Evaluate on more people.")
@@ -77,6 +83,7 @@ class HeldOutLists:
                     sums / grouping.take(listed).sizes().clip(min=1)[:, None]
                     for sums, grouping in zip(self.score_sums, groupings, strict=True)
                 ),
+                vector_probe=vector_probe,
             )
         )
 
@@ -101,7 +108,13 @@ def compare_methods(
         if number == 1:
             notes += [prefix + note for note in dict.fromkeys(trainer.notes + describe_balance(trainer.balance))]
     progress("Measuring")
-    measures = {method: lists.measure() for method, lists in gathered.items()}
+    probes: dict[tuple[str, bool], Probe] = {}
+    measures = {}
+    for method, lists in gathered.items():
+        stages = METHODS[method].encoder, METHODS[method].project
+        if lists.probed and stages not in probes:
+            probes[stages] = probe_group(*lists.probed, seed=settings.seed)
+        measures[method] = lists.measure(probes.get(stages))
     if unlisted := measures["popular"].without_list:
         notes.append(
             f"Counted as misses: {counted(unlisted, 'test person', 'test people')} with too few known interests."

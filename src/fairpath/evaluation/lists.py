@@ -10,12 +10,13 @@ from fairpath.data.arrays import Floats, Ints, Mask
 from fairpath.data.groups import LARGE_GROUP, Grouping
 from fairpath.evaluation.accuracy import Accuracy, accuracy
 from fairpath.fairness.intervals import Measure, mean_of
-from fairpath.fairness.ranking import Gap, Variety, gap, non_parity, variety, viewers
+from fairpath.fairness.proxies.probe import Probe, probe_group
+from fairpath.fairness.ranking import SHOWN, Gap, Variety, gap, non_parity, variety, viewers
 
 ACCURACY_CUTS = (3, 5, 10, 20)
 GAP_CUTS = (1, 3, 5, 10)
-SHOWN = 3  # the list length for exposure, variety and minority reach
 _MOST_COMPARED = 20  # pairs grow with the square of the number of groups
+_MOST_PROBED = 100  # majors
 _NO_MINORITY = "nobody here is in the minority in their major"
 
 
@@ -27,6 +28,7 @@ class Lists:
     credit: Floats  # (people, depth) see `tie_credit`
     groupings: tuple[Grouping, ...]
     mean_scores: tuple[Floats, ...] | None = None  # for each grouping, (groups, majors)
+    vector_probe: Probe | None = None
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,8 @@ class ListMeasures:
     u_par: float | None
     minority_hit_rate: Measure  # by the first group column
     variety: Variety
+    list_probe: Probe | None  # how well the lists give away the first group column
+    vector_probe: Probe | None  # the same for the vectors that the head sees
     tables: tuple[GroupingMeasures, ...]
 
 
@@ -90,8 +94,17 @@ def measure_lists(lists: Lists) -> ListMeasures:
         u_par=max((pair.u_par for pair in headline if pair.u_par is not None), default=None),
         minority_hit_rate=_hit_rate(lists, minority),
         variety=variety(lists.top[listed, :SHOWN], lists.majors),
+        list_probe=_probe_lists(lists.top[listed, :SHOWN], lists.groupings[0].codes[listed]) if tables else None,
+        vector_probe=lists.vector_probe,
         tables=tables,
     )
+
+
+def _probe_lists(top: Ints, groups: Ints) -> Probe:
+    """Equal exposure of each major can still leave combinations of majors that give a group away."""
+    counts = np.bincount(top[top >= 0])
+    commonest = np.argsort(-counts, kind="stable")[: min(_MOST_PROBED, np.count_nonzero(counts))]
+    return probe_group((top[:, :, None] == commonest).any(axis=1).astype(np.float32), groups, seed=0)
 
 
 def _measure_grouping(lists: Lists, index: int, listed: Mask) -> GroupingMeasures:

@@ -8,6 +8,8 @@ from scipy.special import gammaln
 
 from fairpath.data.arrays import Floats, Ints
 
+SHOWN = 3  # the usual length of a list
+
 
 @dataclass(frozen=True)
 class Gap:

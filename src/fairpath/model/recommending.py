@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from fairpath.data.cohort import is_synthetic, read_ids
+from fairpath.data.cohort import read_ids
 from fairpath.data.groups import read_groupings
 from fairpath.data.interests import Interests
 from fairpath.data.labels import counted, some
@@ -105,7 +105,7 @@ def recommend(
         else:
             notes.append(f"The {model.method} method's scores do not split over answers, so there are no reasons.")
     table = pl.DataFrame(columns)
-    if model.synthetic or (people and is_synthetic(people)):
+    if model.synthetic or (people and people.is_synthetic()):
         table = table.with_columns(synthetic=pl.lit("yes"))
         notes.append("These lists rest on synthetic data.")
     return Recommendations(table, skipped, tuple(notes))

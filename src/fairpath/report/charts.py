@@ -42,7 +42,7 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height))
 
 
-def percent(share: float, _position: int | None = None) -> str:
+def percent(share: float, _position: float = 0) -> str:
     return f"{round(share * 100, 6):g}%"
 
 

@@ -35,10 +35,13 @@ class Finding:
     verdict: str = ""
 
 
+Part = str | Finding | Grid | Chart
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: Sequence[str | Finding | Grid | Chart]
+    parts: Sequence[Part]
     brief: bool = False  # also shown in a terminal
 
 
@@ -58,3 +61,7 @@ def interval(measure: Measure, style: str = ".3f") -> str:
     if not isinstance(measure, Estimate):
         return "undefined"
     return f"{measure.value:{style}} ({measure.low:{style}} to {measure.high:{style}})"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

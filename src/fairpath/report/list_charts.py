@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fairpath.evaluation.lists import SHOWN, GroupingMeasures, ListMeasures
+from fairpath.evaluation.lists import GroupingMeasures, ListMeasures
 from fairpath.fairness.intervals import Estimate
+from fairpath.fairness.ranking import SHOWN
 from fairpath.report.charts import COLOURS, GREY, clipped, colour, new_figure, percent
 
 if TYPE_CHECKING:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from fairpath.data.groups import LARGE_GROUP
-from fairpath.evaluation.lists import SHOWN, ListMeasures
-from fairpath.fairness.ranking import Gap
+from fairpath.evaluation.lists import ListMeasures
+from fairpath.fairness.proxies.probe import Probe
+from fairpath.fairness.ranking import SHOWN, Gap
 from fairpath.report import list_charts
 from fairpath.report.document import Chart, Finding, Grid, Section, figure, interval
 
@@ -27,6 +28,8 @@ def list_sections(methods: Methods) -> list[Section]:
         Section(f"By {' × '.join(table.by)}", list(_by_group(methods, index)))
         for index, table in enumerate(first.tables)
     ]
+    if first.list_probe:
+        sections.append(Section("What gives the group away", [_probes(methods)]))
     return [*sections, Section("Variety", [_variety(methods)])]
 
 
@@ -164,6 +167,18 @@ def _by_group(methods: Methods, index: int) -> Iterator[str | Grid | Chart]:
         f"How often the least exposed group has the major in its top {SHOWN}, over how often the most exposed does. "
         f"1 is equal; a dash is a major shown to nobody. The JSON lists majors past the first {_EXPOSURE_ROWS}.",
         folded=True,
+    )
+
+
+def _probes(methods: Methods) -> Grid:
+    def cells(probe: Probe | None) -> list[str]:
+        return [interval(probe.linear, ".2f"), interval(probe.nonlinear, ".2f")] if probe else ["–", "–"]
+
+    return Grid(
+        f"Predicting {next(iter(methods.values())).tables[0].by[0]} for held-out people (AUC)",
+        ["Method", "From lists, linear", "From lists, boosted", "From vectors, linear", "From vectors, boosted"],
+        [[method, *cells(m.list_probe), *cells(m.vector_probe)] for method, m in methods.items()],
+        "0.5 is a coin toss and 1 is certainty. Vectors are interests as the model sees them, after any projection.",
     )
 
 

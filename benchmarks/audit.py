@@ -1,0 +1,110 @@
+"""`fairpath.audit` against Aequitas and Fairlearn, its memory on a large file, and how honest its intervals are.
+
+Aequitas needs pandas 2, so run this where both are installed: `pip install . aequitas fairlearn pyarrow`.
+"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+from aequitas.bias import Bias
+from aequitas.group import Group
+from fairlearn import metrics
+from measuring import FAIRPATH, median_seconds, run
+
+import fairpath
+
+OPTIONS = {"group": ["sex", "race"], "decision": "score", "truth": "label_value"}
+
+
+def decisions(rows, rng):
+    truth = rng.random(rows) < 0.4
+    return pl.DataFrame(
+        {
+            "sex": pl.Series(["female", "male"]).gather(rng.integers(2, size=rows)),
+            "race": pl.Series(["Asian", "Black", "Hispanic", "Other", "White"]).gather(rng.integers(5, size=rows)),
+            "score": (rng.random(rows) < np.where(truth, 0.7, 0.2)).astype(int),
+            "label_value": truth.astype(int),
+        }
+    )
+
+
+def speed(rng):
+    rows = decisions(1_000_000, rng)
+    frame = pd.DataFrame(rows.to_dict(as_series=False))
+
+    def aequitas():
+        crosstabs, _ = Group().get_crosstabs(frame)
+        Bias().get_disparity_predefined_groups(crosstabs, frame, {"sex": "male", "race": "White"})
+
+    def fairlearn():
+        rates = {
+            f.__name__: f for f in (metrics.selection_rate, metrics.true_positive_rate, metrics.false_positive_rate)
+        }
+        metrics.MetricFrame(
+            metrics=rates, y_true=frame["label_value"], y_pred=frame["score"], sensitive_features=frame[["sex", "race"]]
+        )
+
+    theirs = median_seconds(aequitas, 7)
+    print(f"A million synthetic rows. Aequitas: {theirs:.3f} s. Fairlearn: {median_seconds(fairlearn, 1):.1f} s.")
+    for name, table in (("the same pandas frame", frame), ("a Polars frame", rows)):
+        ours = median_seconds(lambda table=table: fairpath.audit(table, **OPTIONS), 7)
+        print(f"  fairpath on {name}: {ours:.3f} s, {theirs / ours:.1f} times as fast as Aequitas")
+
+
+def memory(rng):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "decisions.parquet")
+        pl.concat([decisions(2_000_000, rng).lazy()] * 50).sink_parquet(path)
+        command = (
+            *FAIRPATH,
+            "audit",
+            path,
+            "--group",
+            "sex",
+            "--group",
+            "race",
+            "--decision",
+            "score",
+            "--truth",
+            "label_value",
+        )
+        print(f"100 million rows of Parquet: {run(*command)}; as scores: {run(*command, '--threshold', 1)}")
+
+
+def honesty(rng, studies=500):
+    """A fair classifier with 20 groups, and an unfair one with two."""
+    cells = pl.DataFrame({"g": np.repeat(range(20), 4), "d": [1, 0, 1, 0] * 20, "t": [1, 1, 0, 0] * 20})
+
+    def audited(sizes, chances):
+        counts = np.concatenate([rng.multinomial(size, chance) for size, chance in zip(sizes, chances, strict=True)])
+        rows = cells.head(len(counts)).with_columns(n=counts)
+        return fairpath.audit(rows, group="g", decision="d", truth="t", weight="n").result.tables[0]
+
+    def covers(measure, truth):
+        return measure.value is None or measure.low <= truth <= measure.high
+
+    fair, unfair = [0.28, 0.12, 0.12, 0.48], [0.16, 0.24, 0.04, 0.56]
+    for name, sizes in {
+        "10": [10] * 20,
+        "100": [100] * 20,
+        "5 to 2,000": np.geomspace(5, 2000, 20).astype(int),
+    }.items():
+        tables = [audited(sizes, [fair] * 20) for _ in range(studies)]
+        rates = np.mean([covers(g.selection_rate, 0.4) for table in tables for g in table.groups])
+        errors = np.mean([covers(g.true_positive_rate, 0.7) for table in tables for g in table.groups])
+        findings = np.mean([any(c.verdict == "not met" for c in table.criteria.values()) for table in tables])
+        print(
+            f"20 fair groups of {name}: coverage {rates:.1%} (selection), {errors:.1%} (TPR); convicted {findings:.1%}"
+        )
+    tables = [audited([200, 200], [fair, unfair]) for _ in range(4 * studies)]
+    ratio = np.mean([covers(table.groups[1].impact_ratio, 0.5) for table in tables])
+    gap = np.mean([covers(table.criteria["independence"].measure, 0.2) for table in tables])
+    print(f"Two unequal groups of 200: coverage {ratio:.1%} (impact ratio), {gap:.1%} (parity gap, simultaneous)")
+
+
+if __name__ == "__main__":
+    for part in (speed, memory, honesty):
+        part(np.random.default_rng(0))

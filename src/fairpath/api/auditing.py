@@ -1,0 +1,100 @@
+"""Auditing anyone's decisions or ranked lists."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from fairpath.api.results import Report
+from fairpath.data.labels import Names, as_list
+from fairpath.data.reading import TableSource, read_table
+from fairpath.errors import InputError
+from fairpath.fairness.audit.auditing import Audit, audit_counts
+from fairpath.fairness.audit.counting import count
+from fairpath.fairness.audit.criteria import ALLOCATION, QUALITY_OF_SERVICE
+from fairpath.fairness.audit.request import Request, parse_threshold
+from fairpath.fairness.audit.source import open_source
+from fairpath.report.audit import audit_document
+from fairpath.report.audit_findings import table_name
+
+if TYPE_CHECKING:
+    from fairpath.evaluation.given_lists import ListAudit
+
+
+def audit(
+    table: TableSource,
+    *,
+    group: Names,
+    decision: str | None = None,
+    truth: str | None = None,
+    positive: object = None,
+    truth_positive: object = None,
+    threshold: float | str | None = None,
+    classes: bool = False,
+    weight: str | None = None,
+    sampling_weight: str | None = None,
+    given: Names | None = None,
+    margin: float = Request.margin,
+    tolerance: float = Request.tolerance,
+    ll144: bool = False,
+    people: TableSource | None = None,
+) -> Report[Audit] | Report[ListAudit]:
+    """Audit a file or a pandas, Polars, DuckDB or Spark frame. The arguments are those of `fairpath audit`."""
+    if decision is None:
+        if any(
+            option not in (None, False)
+            for option in (positive, threshold, classes, weight, sampling_weight, given, ll144)
+        ):
+            raise InputError("Name the column of decisions with --decision.")
+        return _audit_lists(table, people, as_list(group), truth)
+    if people is not None:
+        raise InputError("--people goes with ranked lists. For decisions, put the groups in the same table.")
+    request = Request(
+        groups=tuple(as_list(group)),
+        decision=decision,
+        truth=truth,
+        positive=None if positive is None else str(positive),
+        truth_positive=None if truth_positive is None else str(truth_positive),
+        threshold=parse_threshold(threshold),
+        classes=classes,
+        weight=weight,
+        sampling_weight=sampling_weight,
+        given=tuple(as_list(given)),
+        margin=margin,
+        tolerance=tolerance,
+        ll144=ll144,
+    )
+    source = open_source(table, request)
+    result = audit_counts(count(source), source.request, synthetic=source.synthetic)
+    return Report(result, audit_document(result))
+
+
+def failures(report: Report[Any], criteria: Names, *, strict: bool = False) -> list[str]:
+    """Where the named criteria, or `any`, are not met; with `strict`, also where there is too little data to tell."""
+    if not isinstance(report.result, Audit):
+        raise InputError("--fail-on needs decisions: ranked lists get measures, not verdicts.")
+    judged, known = report.result.tables[0].criteria, ALLOCATION + QUALITY_OF_SERVICE
+    wanted = {name.replace("-", "_") for name in as_list(criteria)}
+    if unknown := wanted - {"any", *known}:
+        raise InputError(f"--fail-on {min(unknown)} is unknown. Choose from any, {', '.join(known)}.".replace("_", "-"))
+    if wanted - {"any", *judged}:
+        raise InputError("That --fail-on criterion compares decisions with outcomes, so it needs --truth.")
+    return [
+        f"{name.replace('_', '-')} by {table_name(table)}: {criterion.verdict}"
+        for table in report.result.tables
+        for name, criterion in table.criteria.items()
+        if wanted & {"any", name} and (criterion.verdict == "not met" or (strict and criterion.verdict != "met"))
+    ]
+
+
+def _audit_lists(
+    source: TableSource, people: TableSource | None, groups: list[str], truth: str | None
+) -> Report[ListAudit]:
+    # Lists are measured beside the recommender's code, which an audit of decisions need not wait for.
+    from fairpath.evaluation.given_lists import audit_lists
+    from fairpath.report.evaluation import list_audit_document
+
+    table = read_table(source)
+    if not len(table) or not all(map(table.has, ("id", "rank", "major"))):
+        raise InputError(f"Name the column of decisions with --decision. {table.name} has no lists of id, rank, major.")
+    result = audit_lists(table, None if people is None else read_table(people, name="the people table"), groups, truth)
+    return Report(result, list_audit_document(result))
