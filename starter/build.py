@@ -23,7 +23,7 @@ def assess(recipe, training, test):
 
 
 def choose(training):
-    """The most accurate recipe that is balanced, varied and shows no poor fit, judged on a split of the training people alone."""
+    """The most accurate recipe that is balanced, varied and shows no poor fit, judged on the training people."""
     inner, validation = split(training, visitors=len(training.visitors), seed=1)
     recipes = [Recipe(*stages, popularity) for popularity in POPULARITIES for stages in STAGES]
     figures = {recipe: assess(recipe, inner, validation) for recipe in recipes}

@@ -9,13 +9,15 @@ if TYPE_CHECKING:
     from fairpath.api.auditing import audit
     from fairpath.api.evaluating import evaluate
     from fairpath.api.proxies import proxies
+    from fairpath.api.questioning import choose_questions
     from fairpath.api.recommending import Recommender, load, train
 
-__all__ = ["InputError", "Recommender", "audit", "evaluate", "load", "proxies", "train"]
+__all__ = ["InputError", "Recommender", "audit", "choose_questions", "evaluate", "load", "proxies", "train"]
 
 _HOMES = {
     "Recommender": "recommending",
     "audit": "auditing",
+    "choose_questions": "questioning",
     "evaluate": "evaluating",
     "load": "recommending",
     "proxies": "proxies",

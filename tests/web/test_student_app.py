@@ -174,3 +174,22 @@ def test_a_likes_model_without_facts_is_served_and_its_text_stays_text(likers, b
 def test_too_many_items_point_to_the_questionnaire(likers, cli, tmp_path):
     fairpath.train(likers.people, likes=likers.likes).save(tmp_path / "m")
     assert "fairpath questionnaire" in cli("serve", "--model", "m", fails=True).stderr
+
+
+def test_from_a_likes_file_to_a_served_questionnaire(likers, cli, browser, tmp_path):
+    likers.people.write_csv(tmp_path / "people.csv")
+    likers.likes.write_csv(tmp_path / "likes.csv")
+    likers.likes.select("item", title="The film " + pl.col("item")).unique().write_csv(tmp_path / "items.csv")
+    data = "people.csv", "--likes", "likes.csv"
+    cli("questionnaire", *data, "--items", "items.csv", "--size", 12, "-o", "questions.xlsx", "--report", "r.html")
+    cli("train", *data, "--questions", "questions.xlsx", "-o", "m")
+    model = fairpath.load(tmp_path / "m")
+    answers = {item: index % 2 for index, item in enumerate(model.model.items)}
+    with serving("serve", "--model", tmp_path / "m", "--workers", 1) as server:
+        page = browser.new_page(viewport=PHONE)
+        page.goto(server.url + "questions")
+        assert page.locator("legend").first.inner_text() == f"The film {model.model.items[0]}"
+        answer_pages(page, answers, assert_accessible)
+        assert shown(page) == model.recommend(pl.DataFrame([answers])).table["major"].to_list()
+        page.goto((tmp_path / "r.html").as_uri())
+        assert_accessible(page)

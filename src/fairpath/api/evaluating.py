@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from fairpath.api.inputs import cohort_from
+from dataclasses import replace
+
+from fairpath.api.inputs import choose_split, cohort_from, optional_table
 from fairpath.api.results import Report
-from fairpath.data.arrays import Ints
 from fairpath.data.cohort import Cohort
 from fairpath.data.labels import Names, as_list
+from fairpath.data.questions import Questions, Vocabulary, read_questions
 from fairpath.data.reading import TableSource, read_table
-from fairpath.data.splits import given_split, hold_out, k_folds
-from fairpath.data.table import Table
 from fairpath.errors import InputError
 from fairpath.evaluation.comparing import Evaluation, compare_methods
 from fairpath.model.methods import Settings, method_named
 from fairpath.model.training import Progress, silent
+from fairpath.questionnaire.choosing import Brief, choose_items
 from fairpath.report.evaluation import evaluation_document
 
 _USUAL_METHODS = ("fair", "projection", "unaware", "aware")
-_TEST_SHARE = 0.3
 
 
 def evaluate(
@@ -30,6 +30,9 @@ def evaluate(
     group: Names | None = None,
     method: Names | None = None,
     popularity: float = Settings.popularity,
+    questions: TableSource | None = None,
+    size: int | None = None,
+    way: str = "informative",
     aliases: TableSource | None = None,
     scale: str | None = None,
     min_major: int = Settings.min_major,
@@ -42,7 +45,10 @@ def evaluate(
     """Measure accuracy and fairness on held-out people. The arguments are those of `fairpath evaluate`."""
     methods, settings = as_list(method) or _USUAL_METHODS, Settings(popularity, min_major, negatives, seed)
     stages = [method_named(name) for name in methods]
+    if questions is not None and size is not None:
+        raise InputError("Give either --questions or --size, not both.")
     progress("Reading")
+    sheet = optional_table(questions, "the questions table")
     table = read_table(people, name="the people table")
     cohort = cohort_from(
         table,
@@ -54,19 +60,24 @@ def evaluate(
         aliases=aliases,
         scale=scale,
         needs_groups=any(chosen.needs_groups for chosen in stages),
+        questions=sheet,
     )
-    evaluation = compare_methods(cohort, methods, *choose_split(table, cohort, folds, split, seed), settings, progress)
+
+    def choose(training: Cohort) -> Questions:
+        if sheet is not None:
+            return read_questions(sheet, Vocabulary.of(cohort.interests))
+        return {item: item for item in choose_items(training, Brief(size, way, settings=settings), progress)}
+
+    if sheet is not None:
+        caution = (
+            "If these questions were chosen with the test people's help, the figures flatter them; --size avoids that."
+        )
+        cohort = replace(cohort, notes=(*cohort.notes, caution))
+    elif size is not None:
+        cohort = replace(
+            cohort, notes=(*cohort.notes, f"{size} questions ({way}) were chosen from the training people alone.")
+        )
+    tests, split_name = choose_split(table, cohort, folds, split, seed)
+    chooser = None if sheet is None and size is None else choose
+    evaluation = compare_methods(cohort, methods, tests, split_name, settings, progress, chooser)
     return Report(evaluation, evaluation_document(evaluation))
-
-
-def choose_split(
-    table: Table, cohort: Cohort, folds: int | None, split: str | None, seed: int
-) -> tuple[list[Ints], str]:
-    """The test people of each fold, and the split in words."""
-    if folds is not None and split is not None:
-        raise InputError("Give either --folds or --split, not both.")
-    if split is not None:
-        return given_split(table, split), f"the split in column '{split}'"
-    if folds is not None:
-        return k_folds(cohort.major_codes, folds, seed), f"{folds} folds, pooled"
-    return hold_out(cohort.major_codes, _TEST_SHARE, seed), f"a {1 - _TEST_SHARE:.0%} / {_TEST_SHARE:.0%} split"

@@ -9,6 +9,7 @@ from pathlib import Path
 from fairpath.api.inputs import cohort_from, optional_table
 from fairpath.data.groups import read_groupings
 from fairpath.data.labels import Names, as_list, counted
+from fairpath.data.questions import Vocabulary, read_questions
 from fairpath.data.reading import TableSource, read_table
 from fairpath.evaluation.balance import describe_balance
 from fairpath.model.calibrating import calibrate
@@ -77,6 +78,7 @@ def train(
     group: Names | None = None,
     method: str = "fair",
     popularity: float = Settings.popularity,
+    questions: TableSource | None = None,
     aliases: TableSource | None = None,
     scale: str | None = None,
     min_major: int = Settings.min_major,
@@ -87,6 +89,7 @@ def train(
     """Fit a recommender to a table with one row a person. The arguments are those of `fairpath train`."""
     settings, needs_groups = Settings(popularity, min_major, negatives, seed), method_named(method).needs_groups
     progress("Reading")
+    sheet = optional_table(questions, "the questions table")
     cohort = cohort_from(
         people,
         interests=interests,
@@ -97,8 +100,10 @@ def train(
         aliases=aliases,
         scale=scale,
         needs_groups=needs_groups,
+        questions=sheet,
     )
-    trainer = Trainer(cohort, settings, progress)
+    asked = None if sheet is None else read_questions(sheet, Vocabulary.of(cohort.interests))
+    trainer = Trainer(cohort, settings, progress, asked)
     model = trainer.fit(method)
     notes = (*cohort.notes, *trainer.notes, *describe_balance(trainer.balance))
     return Recommender(model, (f"Learned from {len(trainer.cohort):,} people.", *notes))

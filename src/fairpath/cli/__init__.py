@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from fairpath.cli import audit, calibrate, data, evaluate, proxies, recommend, serve, train
+from fairpath.cli import audit, calibrate, data, evaluate, proxies, questionnaire, recommend, serve, train
 from fairpath.cli.output import say
 from fairpath.errors import InputError
 
@@ -22,6 +22,7 @@ for command in (
     recommend.recommend,
     evaluate.evaluate,
     calibrate.calibrate,
+    questionnaire.questionnaire,
     audit.audit,
     proxies.proxies,
 ):

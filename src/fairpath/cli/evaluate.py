@@ -19,12 +19,15 @@ def evaluate(
         Option(help=f"One of {options.METHOD_NAMES}; repeat for more.  [default: all but the paper's]"),
     ] = None,
     popularity: options.Popularity = 0.5,
+    questions: options.Questions = None,
+    size: Annotated[int | None, Option(help="Choose this many questions inside each training fold.")] = None,
+    way: options.Way = "informative",
     aliases: options.Aliases = None,
     scale: options.Scale = None,
     min_major: options.MinMajor = 3,
     negatives: options.Negatives = 5,
-    folds: Annotated[int | None, Option(help="Test everyone, in this many folds.  [default: one 70/30 split]")] = None,
-    split: Annotated[str | None, Option(help="A column that says train or test for each person.")] = None,
+    folds: options.Folds = None,
+    split: options.Split = None,
     seed: options.Seed = 0,
     json_file: options.JsonFile = None,
     report_file: options.ReportFile = None,
@@ -33,7 +36,7 @@ def evaluate(
 
     Example: fairpath evaluate people.csv --interests R1:C8 --folds 5 --report report.html
     """
-    check_report_files(json_file, report_file, (people, likes, aliases))
+    check_report_files(json_file, report_file, (people, likes, aliases, questions))
     with progress() as step:
         report = fairpath.evaluate(
             people,
@@ -44,6 +47,9 @@ def evaluate(
             group=group,
             method=method,
             popularity=popularity,
+            questions=questions,
+            size=size,
+            way=way,
             aliases=aliases,
             scale=scale,
             min_major=min_major,

@@ -26,3 +26,7 @@ Host = Annotated[str, Option(help="The address to listen on. 0.0.0.0 opens it to
 Port = Annotated[int, Option(min=1, max=65535, help="The port to listen on.")]
 Workers = Annotated[int, Option(min=1, max=64, help="Server processes.")]
 PublicUrl = Annotated[str | None, Option(help="The address that people use, if a proxy stands in front.")]
+Folds = Annotated[int | None, Option(help="Test everyone, in this many folds.  [default: one 70/30 split]")]
+Split = Annotated[str | None, Option(help="A column that says train or test for each person.")]
+Questions = Annotated[Path | None, Option(help="A table of item, text: use only what this questionnaire asks.")]
+Way = Annotated[str, Option(help="How to choose questions: informative, topics (the paper's LDA), popular or random.")]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
     from fairpath.api.results import Report
 
+_SECONDS_BETWEEN_LINES = 5
 _UNWRAPPED = 200  # columns, when the output goes to a file or a pipe
 
 
@@ -35,9 +37,17 @@ def say(*lines: str, stderr: bool = True) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str], None]]:
-    """A spinner with the current step, in a terminal only."""
-    with console(stderr=True).status("Starting") as status:
-        yield status.update
+    """A spinner with the current step; in a log, a line every few seconds."""
+    remarks, logged = console(stderr=True), time.monotonic()
+
+    def log(step: str) -> None:
+        nonlocal logged
+        if time.monotonic() - logged > _SECONDS_BETWEEN_LINES:
+            logged = time.monotonic()
+            say(step)
+
+    with remarks.status("Starting") as status:
+        yield status.update if remarks.is_terminal else log
 
 
 def check_report_files(json_file: Path | None, report_file: Path | None, inputs: Iterable[Path | None]) -> None:

@@ -19,6 +19,7 @@ def train(
     group: options.Groups = None,
     method: Annotated[str, Option(help=f"One of {options.METHOD_NAMES}.")] = "fair",
     popularity: options.Popularity = 0.5,
+    questions: options.Questions = None,
     aliases: options.Aliases = None,
     scale: options.Scale = None,
     min_major: options.MinMajor = 3,
@@ -29,7 +30,7 @@ def train(
 
     Example: fairpath train people.csv --interests R1:C8 --group gender -o model.fairpath
     """
-    check_output(output, inputs=(people, likes, aliases))
+    check_output(output, inputs=(people, likes, aliases, questions))
     with progress() as step:
         recommender = fairpath.train(
             people,
@@ -40,6 +41,7 @@ def train(
             group=group,
             method=method,
             popularity=popularity,
+            questions=questions,
             aliases=aliases,
             scale=scale,
             min_major=min_major,

@@ -37,6 +37,9 @@ class Cohort:
             groupings=tuple(grouping.take(people) for grouping in self.groupings),
         )
 
+    def without(self, people: Ints) -> "Cohort":
+        return self.take(np.setdiff1d(np.arange(len(self)), people))
+
 
 def read_ids(table: Table, column: str, *, required: bool) -> pl.Series:
     """One distinct id a row. Where nothing has to be joined on it, a missing `id` column gives the row numbers."""

@@ -29,6 +29,13 @@ class Ratings:
         values[:, new] = self.values[:, old]
         return Ratings(tuple(items), values, self.scale)
 
+    def asked(self, items: Sequence[str]) -> "Ratings":
+        return self.about(items)
+
+    def liked(self) -> "Likes":
+        """The upper part of the scale counts as a like."""
+        return Likes(self.items, sparse.csr_array(self.values > sum(self.scale) / 2, dtype=np.float32))
+
     def per_person(self) -> Ints:
         return (~np.isnan(self.values)).sum(axis=1)
 
@@ -53,6 +60,15 @@ class Likes:
         kept = self.matrix[:, old]
         columns = new.astype(kept.indices.dtype)[kept.indices]
         return Likes(tuple(items), sparse.csr_array((kept.data, columns, kept.indptr), shape=(len(self), len(items))))
+
+    def asked(self, items: Sequence[str]) -> Ratings:
+        """What a questionnaire about `items` would be told: 1 or 0. Of someone without any like we know nothing."""
+        values = self.about(items).matrix.toarray().astype(np.float64)
+        values[self.per_person() == 0] = np.nan
+        return Ratings(tuple(items), values, (0, 1))
+
+    def liked(self) -> "Likes":
+        return self
 
     def per_person(self) -> Ints:
         return np.diff(self.matrix.indptr)

@@ -19,6 +19,10 @@ class Scale:
     high: float
     words: tuple[str, ...] = ()  # where answers may be typed as words: those for 1, 2, 3...
 
+    @property
+    def is_yes_or_no(self) -> bool:
+        return (self.low, self.high) == (0, 1)
+
     @staticmethod
     def parse(stated: str) -> "Scale":
         """Read `1:5`, or the words from lowest to highest, as in `Dislike,Neutral,Like`."""

@@ -1,13 +1,15 @@
 """Methods side by side, each fitted afresh in every fold and measured on the people left out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from fairpath.data.arrays import Floats, Ints
 from fairpath.data.cohort import Cohort
 from fairpath.data.labels import counted
+from fairpath.data.questions import Questions
 from fairpath.errors import InputError
 from fairpath.evaluation.accuracy import tie_credit
 from fairpath.evaluation.balance import describe_balance
@@ -43,7 +45,7 @@ class HeldOutLists:
 
     def add(self, model: Model, test: Ints) -> None:
         self.tested[test] = True
-        interests = self.cohort.interests.take(test).about(model.items)
+        interests = model.view(self.cohort.interests.take(test))
         usable = np.flatnonzero(model.can_rank(interests))
         if not len(usable):
             return
@@ -67,24 +69,21 @@ class HeldOutLists:
             for sums, grouping in zip(self.score_sums, groupings, strict=True):
                 sums[:, to_cohort] += (np.arange(len(sums))[:, None] == grouping.codes[people[batch]]) @ scores
 
-    def measure(self, vector_probe: Probe | None) -> ListMeasures:
+    def lists(self) -> Lists:
         people, listed = np.flatnonzero(self.tested), np.flatnonzero(self.top[:, 0] >= 0)
         if not len(listed):
             raise InputError("No test person has enough known interests for a list. Evaluate on more people.")
         groupings = self.cohort.groupings
-        return measure_lists(
-            Lists(
-                majors=self.cohort.majors,
-                top=self.top[people],
-                own=self.cohort.major_codes[people],
-                credit=self.credit[people],
-                groupings=tuple(grouping.take(people) for grouping in groupings),
-                mean_scores=tuple(
-                    sums / grouping.take(listed).sizes().clip(min=1)[:, None]
-                    for sums, grouping in zip(self.score_sums, groupings, strict=True)
-                ),
-                vector_probe=vector_probe,
-            )
+        return Lists(
+            majors=self.cohort.majors,
+            top=self.top[people],
+            own=self.cohort.major_codes[people],
+            credit=self.credit[people],
+            groupings=tuple(grouping.take(people) for grouping in groupings),
+            mean_scores=tuple(
+                sums / grouping.take(listed).sizes().clip(min=1)[:, None]
+                for sums, grouping in zip(self.score_sums, groupings, strict=True)
+            ),
         )
 
 
@@ -95,14 +94,20 @@ def compare_methods(
     split: str,
     settings: Settings,
     progress: Progress = silent,
+    choose: Callable[[Cohort], Questions] | None = None,
 ) -> Evaluation:
-    """Popularity is always among the methods, as the least that a recommender has to beat."""
+    """Popularity is always among the methods, as the least that a recommender has to beat.
+
+    With `choose`, every method sees only the questions that it picks from each fold's training people.
+    """
     gathered = {method: HeldOutLists(cohort) for method in (*methods, "popular")}
     notes = list(cohort.notes)
     for number, test in enumerate(folds, start=1):
         prefix = f"Fold {number} of {len(folds)}: " if len(folds) > 1 else ""
-        training = cohort.take(np.setdiff1d(np.arange(len(cohort)), test))
-        trainer = Trainer(training, settings, lambda step, prefix=prefix: progress(prefix + step))  # type: ignore[misc]
+        training = cohort.without(test)
+        trainer = Trainer(
+            training, settings, partial(_prefixed, progress, prefix), choose(training) if choose else None
+        )
         for method, lists in gathered.items():
             lists.add(trainer.fit(method), test)
         if number == 1:
@@ -114,9 +119,13 @@ def compare_methods(
         stages = METHODS[method].encoder, METHODS[method].project
         if lists.probed and stages not in probes:
             probes[stages] = probe_group(*lists.probed, seed=settings.seed)
-        measures[method] = lists.measure(probes.get(stages))
+        measures[method] = measure_lists(lists.lists(), probes.get(stages))
     if unlisted := measures["popular"].without_list:
         notes.append(
             f"Counted as misses: {counted(unlisted, 'test person', 'test people')} with too few known interests."
         )
     return Evaluation(len(cohort), sum(map(len, folds)), split, settings, cohort.synthetic, tuple(notes), measures)
+
+
+def _prefixed(progress: Progress, prefix: str, step: str) -> None:
+    progress(prefix + step)

@@ -28,7 +28,6 @@ class Lists:
     credit: Floats  # (people, depth) see `tie_credit`
     groupings: tuple[Grouping, ...]
     mean_scores: tuple[Floats, ...] | None = None  # for each grouping, (groups, majors)
-    vector_probe: Probe | None = None
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class ListMeasures:
     tables: tuple[GroupingMeasures, ...]
 
 
-def measure_lists(lists: Lists) -> ListMeasures:
+def measure_lists(lists: Lists, vector_probe: Probe | None = None, *, probed: bool = True) -> ListMeasures:
     listed = lists.top[:, 0] >= 0
     tables = tuple(_measure_grouping(lists, index, listed) for index in range(len(lists.groupings)))
     pairs = [pair for table in tables for pair in table.pairs]
@@ -94,8 +93,10 @@ def measure_lists(lists: Lists) -> ListMeasures:
         u_par=max((pair.u_par for pair in headline if pair.u_par is not None), default=None),
         minority_hit_rate=_hit_rate(lists, minority),
         variety=variety(lists.top[listed, :SHOWN], lists.majors),
-        list_probe=_probe_lists(lists.top[listed, :SHOWN], lists.groupings[0].codes[listed]) if tables else None,
-        vector_probe=lists.vector_probe,
+        list_probe=_probe_lists(lists.top[listed, :SHOWN], lists.groupings[0].codes[listed])
+        if tables and probed
+        else None,
+        vector_probe=vector_probe,
         tables=tables,
     )
 

@@ -76,6 +76,10 @@ class Model:
     synthetic: bool = False
     texts: tuple[str, ...] = ()  # how each item is put to a person, where that is known
 
+    def view(self, interests: Interests) -> Interests:
+        """Interests as this model takes them: about its own items and, if it asks questions, as answers."""
+        return interests.asked(self.items) if self.scale else interests.about(self.items)
+
     def can_rank(self, interests: Interests) -> Mask:
         return interests.per_person() >= self.fewest_answers
 

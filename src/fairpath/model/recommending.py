@@ -37,7 +37,7 @@ def read_newcomers(
     model: Model, people: Table | None, likes: Table | None, id_column: str
 ) -> tuple[pl.Series, Interests, list[str]]:
     """Ids, interests in the model's items, and notes on what was left out."""
-    if model.scale is None:
+    if model.scale is None or (likes is not None and model.scale.is_yes_or_no):
         if likes is None:
             raise InputError("This model was trained on likes. Give a table of id, item with --likes.")
         listed = (
@@ -45,10 +45,9 @@ def read_newcomers(
         )
         ids = listed.unique(maintain_order=True)
         every_like, notes = read_likes(likes, id_column, ids)
-        known = every_like.about(model.items)
-        if unseen := every_like.matrix.nnz - known.matrix.nnz:
+        if unseen := every_like.matrix.nnz - every_like.about(model.items).matrix.nnz:
             notes.append(f"Skipped {counted(unseen, 'like')} of items that the model does not know.")
-        return ids, known, notes
+        return ids, model.view(every_like), notes
 
     if people is None or likes is not None:
         raise InputError(f"This model reads ratings, not likes. Give a table with the columns {some(model.items)}.")
@@ -112,8 +111,8 @@ def recommend(
 
 
 def _too_few(model: Model, answered: int) -> str:
-    if model.scale is None:
-        return "likes no item that the model knows"
+    if not answered:
+        return "has no interest that the model knows"
     return f"answered {counted(answered, 'question')}, and a list takes {model.fewest_answers}"
 
 

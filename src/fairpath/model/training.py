@@ -10,6 +10,7 @@ from fairpath.data.arrays import Floats, Ints
 from fairpath.data.cohort import Cohort
 from fairpath.data.interests import Interests, Ratings
 from fairpath.data.labels import counted, some
+from fairpath.data.questions import Questions
 from fairpath.data.ratings import Scale
 from fairpath.errors import InputError
 from fairpath.model.balancing import Balance, comparable
@@ -36,10 +37,13 @@ def silent(_: str) -> None:
 class Trainer:
     """Fits any number of methods to one cohort, fitting the stages that they share once."""
 
-    def __init__(self, cohort: Cohort, settings: Settings, progress: Progress = silent) -> None:
+    def __init__(
+        self, cohort: Cohort, settings: Settings, progress: Progress = silent, questions: Questions | None = None
+    ) -> None:
         self.settings, self.progress = settings, progress
         self.notes: list[str] = []
-        self.cohort = self._without_uninformed(self._without_rare_items(cohort))
+        self.questions = questions
+        self.cohort = self._without_uninformed(self._narrowed(cohort, questions))
         self.majors, self.labels = self._common_majors()
         self._encoded: dict[str, tuple[Encoder, Floats]] = {}
         self._heads: dict[tuple[str, bool], tuple[Floats, Head]] = {}
@@ -48,7 +52,7 @@ class Trainer:
     def fit(self, name: str) -> Model:
         method, interests, groupings = method_named(name), self.cohort.interests, self.cohort.groupings
         with repeatable():
-            encoder, vectors = self._encode(method)
+            encoder, vectors = self.encoded(method)
             directions, head = self._shared_head(method)
             model = Model(
                 method=name,
@@ -65,6 +69,7 @@ class Trainer:
                 group_columns=groupings[-1].by if groupings and method.needs_groups else (),
                 group_heads=self._group_heads(method) if method.group_heads else (),
                 synthetic=self.cohort.synthetic,
+                texts=tuple(self.questions[item] for item in interests.items) if self.questions else (),
             )
             if not method.offsets:
                 return model
@@ -73,17 +78,18 @@ class Trainer:
                 self.balance = balance(model, vectors, groupings)
             return replace(model, forms=(replace(model.forms[0], offsets=self.balance.offsets),))
 
-    def _without_rare_items(self, cohort: Cohort) -> Cohort:
-        items = cohort.interests.items
-        kept = list(compress(items, (cohort.interests.per_item() >= FEWEST_FANS).tolist()))
+    def _narrowed(self, cohort: Cohort, questions: Questions | None = None) -> Cohort:
+        """Without rare items and, given a questionnaire, with exactly what it would be told."""
+        offered = cohort.interests.about(list(questions)) if questions else cohort.interests
+        kept = list(compress(offered.items, (offered.per_item() >= FEWEST_FANS).tolist()))
         if not kept:
             raise InputError(f"No item is liked or rated by {FEWEST_FANS} people or more. Train on more people.")
-        if len(kept) == len(items):
-            return cohort
-        self.notes.append(
-            f"Dropped {counted(len(items) - len(kept), 'item')} known to fewer than {FEWEST_FANS} people."
-        )
-        return replace(cohort, interests=cohort.interests.about(kept))
+        if dropped := len(offered.items) - len(kept):
+            which = f": {some(item for item in questions if item not in kept)}" if questions else ""
+            self.notes.append(f"Dropped {counted(dropped, 'item')} known to fewer than {FEWEST_FANS} people{which}.")
+        if questions:
+            return replace(cohort, interests=cohort.interests.asked(kept))
+        return replace(cohort, interests=offered.about(kept)) if dropped else cohort
 
     def _without_uninformed(self, cohort: Cohort) -> Cohort:
         informed = cohort.interests.per_person() >= _fewest_answers(cohort.interests)
@@ -93,7 +99,7 @@ class Trainer:
             f"Left out {counted(int((~informed).sum()), 'person', 'people')} with too few known interests."
         )
         # An item may have owed its five fans to these people.
-        return self._without_rare_items(cohort.take(np.flatnonzero(informed)))
+        return self._narrowed(cohort.take(np.flatnonzero(informed)))
 
     def _common_majors(self) -> tuple[tuple[str, ...], Ints]:
         cohort, least = self.cohort, self.settings.min_major
@@ -116,7 +122,8 @@ class Trainer:
         new_code = np.append(np.where(common, np.cumsum(common) - 1, -1), -1)
         return tuple(compress(cohort.majors, common)), new_code[cohort.major_codes]
 
-    def _encode(self, method: Method) -> tuple[Encoder, Floats]:
+    def encoded(self, method: Method) -> tuple[Encoder, Floats]:
+        """The method's encoder, and the vectors of the people in `self.cohort`."""
         if method.encoder not in self._encoded:
             self.progress("Encoding interests")
             interests = self.cohort.interests
@@ -138,7 +145,7 @@ class Trainer:
     def _shared_head(self, method: Method) -> tuple[Floats, Head]:
         if (stages := (method.encoder, method.project)) not in self._heads:
             self.progress("Fitting majors")
-            vectors = self._encode(method)[1]
+            vectors = self.encoded(method)[1]
             groupings = comparable(self.cohort.groupings, FEWEST_FOR_STAGE) if method.project else []
             if method.project and not groupings:
                 self.notes.append(f"NOT projected: that takes two groups of at least {FEWEST_FOR_STAGE} people.")
@@ -154,7 +161,7 @@ class Trainer:
         large = replace(finest, codes=np.where(self.labels >= 0, finest.codes, -1)).at_least(FEWEST_FOR_STAGE)
         if small := [name for name in finest.names if name not in large.names]:
             self.notes.append(f"Too small for a head of their own, so given the debiased list: {some(small)}.")
-        vectors = self._encode(method)[1]
+        vectors = self.encoded(method)[1]
         return tuple(
             GroupHead(label, self._fit_head(method, vectors, np.where(large.codes == group, self.labels, -1)))
             for group, label in enumerate(large.labels)

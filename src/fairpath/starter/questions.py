@@ -1,5 +1,6 @@
 """The starter's 48 activities, eight for each of Holland's six interest themes."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 
@@ -79,3 +80,8 @@ ACTIVITIES = {
 # One from each theme in turn, so that the first 24 are the short form: numbers 1 to 4 of every theme.
 ASKING_ORDER = tuple(f"{theme}{number}" for number in range(1, 9) for theme in THEMES)
 SHORT_FORM = 24
+
+
+def are_activities(items: Collection[str]) -> bool:
+    """A few short column names could mean anything; a dozen of these are Holland's activities."""
+    return len(items) >= 12 and all(item in ACTIVITIES for item in items)

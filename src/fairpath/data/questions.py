@@ -1,0 +1,57 @@
+"""A questionnaire as a plain table of `item, text` that anyone can edit."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+from fairpath.data.interests import Interests, Ratings
+from fairpath.data.table import Table, fold, shorten
+from fairpath.errors import InputError
+
+MOST_QUESTIONS = 150
+Questions: TypeAlias = dict[str, str]  # each item's text, in asking order
+
+
+class Vocabulary:
+    """The items on offer. Rating columns match in any case, as all columns do; liked items are exact ids."""
+
+    def __init__(self, items: Iterable[str], *, any_case: bool) -> None:
+        self._key = fold if any_case else str.strip
+        self._items = {self._key(item): item for item in items}
+
+    @staticmethod
+    def of(interests: Interests) -> "Vocabulary":
+        return Vocabulary(interests.items, any_case=isinstance(interests, Ratings))
+
+    def get(self, name: str | None) -> str | None:
+        return self._items.get(self._key(name or ""))
+
+    def find(self, name: str | None, where: str) -> str:
+        if (item := self.get(name)) is None:
+            raise InputError(f"{where}: {shorten(name or '')} is not an item in the data. Correct it or remove it.")
+        return item
+
+    def column(self, table: Table) -> list[str]:
+        return [self.find(name, f"{table.name}, row {table.row(at)}") for at, name in enumerate(table.text("item"))]
+
+
+def read_questions(table: Table, vocabulary: Vocabulary) -> Questions:
+    if not 1 <= len(table) <= MOST_QUESTIONS:
+        raise InputError(f"{table.name} has {len(table):,} questions. A questionnaire takes 1 to {MOST_QUESTIONS}.")
+    items, questions = vocabulary.column(table), {}
+    for at, (item, text) in enumerate(zip(items, table.text("text") if table.has("text") else items, strict=True)):
+        if item in questions:
+            raise InputError(
+                f"{table.name}, rows {table.row(items.index(item))} and {table.row(at)}: '{item}' is there twice."
+            )
+        questions[item] = text or item
+    return questions
+
+
+def read_texts(table: Table, column: str | None, vocabulary: Vocabulary) -> dict[str, str]:
+    """Item texts from a catalogue, which may hold items that nobody likes."""
+    column = column or next(filter(table.has, ("text", "title", "name")), "text")
+    pairs = zip(table.text("item"), table.text(table.find(column, option="--text")), strict=True)
+    texts = {item: text for name, text in pairs if text and (item := vocabulary.get(name))}
+    if not texts:
+        raise InputError(f"{table.name} names none of the items in the data. Check its item column.")
+    return texts
