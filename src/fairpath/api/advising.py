@@ -91,7 +91,7 @@ class Adviser:
 
     def advise(self, answers: Mapping[str, float], k: int = 3, *, group: str | None = None) -> Advice:
         """Likes are answered 1 or 0. Only an aware model looks at `group`."""
-        model, interests = self.model, self._interests(answers)
+        model, interests = self.model, self.check(answers)
         profiles = model.profile(interests, Grouping((), ((group,),), np.zeros(1, dtype=int)) if group else None)
         ranking = model.rank(profiles, k)
         explanation = next(explain(model, interests, profiles, ranking.majors)) if is_explainable(model) else None
@@ -113,7 +113,8 @@ class Adviser:
         says_little = odd_ones <= (len(self.choices) > 2 and len(given) > 10) and (bool(model.scale) or len(given) > 5)
         return Advice(suggestions, self._themes(answers), says_little)
 
-    def _interests(self, answers: Mapping[str, float]) -> Interests:
+    def check(self, answers: Mapping[str, float]) -> Interests:
+        """The answers as the model takes them, if they are enough for a list."""
         model, scale = self.model, self.scale
         values = np.full((1, len(model.items)), np.nan)
         for item, answer in answers.items():

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from fairpath.cli import audit, calibrate, data, evaluate, proxies, questionnaire, recommend, serve, train
+from fairpath.cli import audit, calibrate, data, evaluate, proxies, questionnaire, recommend, serve, study, train
 from fairpath.cli.output import say
 from fairpath.errors import InputError
 
@@ -27,6 +27,7 @@ for command in (
     proxies.proxies,
 ):
     app.command()(command)
+app.add_typer(study.app, name="study")
 app.add_typer(data.app, name="data")
 
 

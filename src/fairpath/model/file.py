@@ -7,6 +7,7 @@ import json
 import zlib
 from dataclasses import fields, is_dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -31,12 +32,22 @@ _PARTS = {
 Arrays = dict[str, np.ndarray[Any, Any]]
 
 
-def save_model(model: Model, path: Path) -> None:
+def model_bytes(model: Model) -> bytes:
     arrays: Arrays = {}
     described = _describe(model, "model", arrays)
     header = json.dumps({"format": FORMAT, "checksum": _checksum(described, arrays), "model": described})
+    return save(arrays, metadata={_KEY: header})
+
+
+def save_model(model: Model, path: Path) -> None:
     with replacing(path) as temporary:
-        temporary.write_bytes(save(arrays, metadata={_KEY: header}))
+        temporary.write_bytes(model_bytes(model))
+
+
+def model_from_bytes(content: bytes) -> Model:
+    with TemporaryDirectory() as folder:  # safetensors reads metadata only from files
+        Path(folder, "model").write_bytes(content)
+        return load_model(Path(folder, "model"))
 
 
 def load_model(path: Path) -> Model:

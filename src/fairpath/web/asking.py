@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django import forms
+from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext
 
 from fairpath.api.advising import Adviser, Question, Suggestion
@@ -21,7 +23,6 @@ def interest_fields(adviser: Adviser, questions: Sequence[Question], *, required
             empty_value=None,
             required=required,
             widget=forms.RadioSelect(attrs={"class": "scale"}),
-            error_messages={"required": gettext("Choose one of the answers.")},
         )
         for question in questions
     }
@@ -31,8 +32,18 @@ def field_name(item: str) -> str:
     return f"q-{item}"
 
 
-def form_of(fields: Mapping[str, forms.Field]) -> type[forms.Form]:
-    return type("PageForm", (forms.Form,), dict(fields))
+def as_initial(answers: Mapping[str, float]) -> dict[str, str]:
+    return {field_name(item): f"{answer:g}" for item, answer in answers.items()}
+
+
+def form_of(fields: Mapping[str, forms.Field], posted: Any, initial: Mapping[str, Any] | None = None) -> forms.Form:
+    form = forms.Form(posted, initial=dict(initial or {}))
+    form.fields = dict(fields)
+    return form
+
+
+def posted_to(request: HttpRequest) -> QueryDict | None:
+    return request.POST if request.method == "POST" else None
 
 
 def prompt(adviser: Adviser) -> str:

@@ -25,6 +25,7 @@ def application() -> WSGIHandler:
     """Each worker process starts here."""
     configure(Site.model_validate_json(os.environ[_SITE_VARIABLE]))
     get_resolver().url_patterns  # noqa: B018 - loads the views and their model now, not on someone's first request
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     return WSGIHandler()
 
 
@@ -51,6 +52,13 @@ def run(site: Site, host: str, port: int, workers: int, on_ready: Callable[[str]
         log_level=LogLevels.error,
         log_access=False,  # an access log would hold addresses, and the answers in return links
     ).serve()
+
+
+def _exit_with_parent() -> None:
+    """A worker that outlived a killed server would hold the port against its restart."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _free_address(host: str, port: int) -> str:

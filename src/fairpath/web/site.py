@@ -19,14 +19,22 @@ class Site(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     model: str | None = None
+    study: str | None = None  # a study's folder, instead of the student app
     public_url: str | None = None
 
 
 def configure(site: Site) -> None:
+    if settings.configured:
+        return
     public = urlsplit(site.public_url or "http://localhost")
     if public.scheme not in ("http", "https") or not public.netloc:
         raise InputError(f"--public-url must look like https://example.edu/majors/, not '{site.public_url}'.")
-    settings.configure(**_common_settings(site))
+    chosen = _common_settings(site)
+    if site.study:
+        from fairpath.web.survey.settings import study_settings
+
+        chosen |= study_settings(Path(site.study), chosen, public)
+    settings.configure(**chosen)
     django.setup()
 
 
@@ -66,6 +74,6 @@ def _common_settings(site: Site) -> dict[str, Any]:
             "version": 1,
             "disable_existing_loggers": False,
             "handlers": {"errors": {"class": "logging.StreamHandler", "level": "ERROR"}},
-            "loggers": {"django": {"handlers": ["errors"], "propagate": False}},
+            "loggers": {name: {"handlers": ["errors"], "propagate": False} for name in ("django", "fairpath")},
         },
     }

@@ -11,6 +11,7 @@ from ninja.openapi.docs import DocsBase
 from pydantic import BaseModel, ConfigDict, Field
 
 from fairpath.api.advising import Advice, AnswerError, Choice, Question
+from fairpath.web import status
 from fairpath.web.student.serving import adviser
 
 
@@ -70,6 +71,6 @@ def recommend(request: HttpRequest, payload: Request) -> Advice:
 
 
 @api.get("/health", summary="Health check")
-def health(request: HttpRequest) -> dict[str, str]:
+def health(request: HttpRequest) -> HttpResponse:
     """Answers once the model is loaded. Also at /health."""
-    return {"status": "ok"}
+    return status.health(request)

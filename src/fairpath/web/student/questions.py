@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
-from fairpath.web.asking import field_name, form_of, interest_fields, prompt
+from fairpath.web.asking import as_initial, field_name, form_of, interest_fields, posted_to, prompt
 from fairpath.web.links import go_to
 from fairpath.web.student.answer_code import decode, encode
 from fairpath.web.student.serving import adviser
@@ -36,10 +36,9 @@ def questions(request: HttpRequest) -> HttpResponse:
     answers = decode(adviser, request.GET.get("a", ""))
     first, last, form_end = _PAGES[number - 1]
     asked = adviser.questions[first:last]
-    page_form = form_of(interest_fields(adviser, asked, required=False))
-    form = page_form(initial={field_name(item): f"{answer:g}" for item, answer in answers.items()})
+    form = form_of(interest_fields(adviser, asked, required=False), posted_to(request), as_initial(answers))
     left_blank = 0
-    if request.method == "POST" and (form := page_form(request.POST)).is_valid():
+    if form.is_valid():
         given = {q.item: answer for q in asked if (answer := form.cleaned_data[field_name(q.item)]) is not None}
         code, step = encode(adviser, answers | given), request.POST.get("step")
         left_blank = len(asked) - len(given)

@@ -1,9 +1,8 @@
-from django.http import JsonResponse
 from django.urls import path
 
-from fairpath.web import errors
+from fairpath.web import status
 from fairpath.web.student import pages
-from fairpath.web.student.api import api, health
+from fairpath.web.student.api import api
 from fairpath.web.student.questions import questions
 
 urlpatterns = [
@@ -13,7 +12,7 @@ urlpatterns = [
     path("compare", pages.results, {"view": "compare"}),
     path("balance", pages.explanation, {"view": "balance"}),
     path("model-card", pages.explanation, {"view": "model_card"}),
-    path("health", lambda request: JsonResponse(health(request))),
+    path("health", status.health),
     path("api/", api.urls),
 ]
-handler400, handler404, handler500 = errors.bad_request, errors.not_found, errors.server_error
+handler400, handler404, handler500 = status.bad_request, status.not_found, status.server_error

@@ -1,8 +1,12 @@
-"""Error pages, in the site's own look."""
+"""How a site is doing: its health check, and error pages in its own look."""
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+
+
+def health(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"status": "ok"})
 
 
 def problem(request: HttpRequest, status: int, title: str, advice: str) -> HttpResponse:
@@ -20,3 +24,8 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 def server_error(request: HttpRequest) -> HttpResponse:
     return problem(request, 500, _("Something went wrong on our side"), _("Go back and try again in a moment."))
+
+
+def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
+    advice = _("This site needs cookies to keep your place. Allow them, then go back and reload the page.")
+    return problem(request, 403, _("That form could not be accepted"), advice)

@@ -1,0 +1,105 @@
+"""A study's folder: its file, its secret, and the models that its arms name."""
+
+import secrets
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from fairpath.data.questions import MOST_QUESTIONS
+from fairpath.data.table import fold
+from fairpath.data.writing import make_folder, replacing
+from fairpath.errors import InputError
+from fairpath.model.explain import is_explainable
+from fairpath.model.file import load_model
+from fairpath.model.model import Model
+from fairpath.starter import STARTER_MODEL
+from fairpath.starter.aware import tilted_by_gender
+from fairpath.study.assignment import group_for
+from fairpath.study.codes import PARTICIPANT_COLUMNS, RANDOMISED_GENDERS, RECOMMENDATIONS
+from fairpath.study.protocol import Arm, Protocol, Recruitment, StudyFile
+
+STUDY_FILE, SECRET_FILE = "study.toml", "secret.key"
+DEFAULT_STUDY = Path(__file__).with_name(STUDY_FILE)
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    protocol: Protocol
+    recruitment: Recruitment
+    models: dict[str, Model]  # by arm
+
+
+def create_study(folder: Path) -> Path:
+    path = folder / STUDY_FILE
+    if path.exists():
+        raise InputError(f"{folder} already holds a study. Choose another folder, or edit {path}.")
+    make_folder(folder)
+    with replacing(path) as temporary:
+        temporary.write_bytes(DEFAULT_STUDY.read_bytes())
+    return path
+
+
+def read_secret(folder: Path) -> str:
+    """The key that signs this study's cookies, made on first use."""
+    if not (folder / STUDY_FILE).is_file():
+        raise InputError(f"{folder} has no {STUDY_FILE}. Make a study with `fairpath study init {folder}`.")
+    if not (path := folder / SECRET_FILE).exists():
+        with replacing(path) as temporary:
+            temporary.chmod(0o600)
+            temporary.write_text(secrets.token_urlsafe(48))
+    return path.read_text().strip()
+
+
+def read_design(path: Path) -> Design:
+    try:
+        stated = StudyFile.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except (OSError, UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"{path} cannot be read as a UTF-8 TOML file: {error}.") from None
+    except ValidationError as error:
+        problems = []
+        for problem in error.errors()[:3]:
+            setting = "".join(f" {part + 1}" if isinstance(part, int) else f", {part}" for part in problem["loc"])
+            message = "there is no such setting" if problem["type"] == "extra_forbidden" else problem["msg"]
+            problems.append(f"{path}{setting}: {message.removeprefix('Value error, ')}.")
+        raise InputError(" ".join(problems)) from None
+    protocol = Protocol(**{name: getattr(stated, name) for name in Protocol.model_fields})
+    models: dict[str, Model] = {}
+    for arm in protocol.arms:
+        try:
+            models[arm.name] = _load(arm, path.parent)
+            _check(arm, models[arm.name], next(iter(models.values())), protocol)
+        except InputError as error:
+            raise InputError(f"{path}, arm {arm.name}, model: {error}") from None
+    return Design(protocol, stated.recruitment, models)
+
+
+def _load(arm: Arm, folder: Path) -> Model:
+    if arm.model == "starter-aware":
+        return tilted_by_gender(load_model(STARTER_MODEL))
+    return load_model(STARTER_MODEL if arm.model == "starter" else folder / arm.model)
+
+
+def _check(arm: Arm, model: Model, first: Model, protocol: Protocol) -> None:
+    def asked(one: Model) -> object:
+        return one.items, one.texts, one.scale, [form.items.tolist() for form in one.forms]
+
+    taken = {fold(name) for name in (*PARTICIPANT_COLUMNS, *(question.id for question in protocol.questions))}
+    problems = {
+        "It has too many items to ask. Train it with --questions from `fairpath questionnaire`.": len(model.items)
+        > MOST_QUESTIONS,
+        "It asks other questions than the first arm's. Train both on the same --questions.": asked(model)
+        != asked(first),
+        "One of its items has the name of a question or an export column. Rename one.": taken
+        & set(map(fold, model.items)),
+        f"It knows fewer than {RECOMMENDATIONS} majors.": len(model.majors) < RECOMMENDATIONS,
+        'It gives no reasons, so its presentation must be "list".': arm.presentation != "list"
+        and not is_explainable(model),
+        "It has no head for women or none for men. Train it with --group gender alone, labelled female and male.": (
+            model.group_heads and not all(group_for(model, gender) for gender in RANDOMISED_GENDERS)
+        ),
+    }
+    for message, wrong in problems.items():
+        if wrong:
+            raise InputError(message)

@@ -1,0 +1,1 @@
+"""A running study: its database, the participants' pages and the researcher's console."""

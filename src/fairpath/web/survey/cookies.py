@@ -1,0 +1,45 @@
+"""The two signed cookies: a participant's place, and the researcher's login."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.utils.crypto import salted_hmac
+
+from fairpath.web.survey.models import Participant
+
+PLACE, LOGIN = "place", "login"
+_PLACE_LASTS = timedelta(days=30)
+
+
+def read(request: HttpRequest, name: str, max_age: timedelta = _PLACE_LASTS) -> str:
+    return request.get_signed_cookie(_full(name), default="", max_age=max_age) or ""
+
+
+def write(request: HttpRequest, response: HttpResponse, name: str, value: str, *, lasting: bool) -> HttpResponse:
+    secure = settings.CSRF_COOKIE_SECURE or request.is_secure()
+    age = _PLACE_LASTS if lasting else None
+    response.set_signed_cookie(_full(name), value, max_age=age, secure=secure, httponly=True, samesite="Lax")
+    return response
+
+
+def clear(response: HttpResponse, name: str) -> HttpResponse:
+    response.delete_cookie(_full(name), samesite="Lax")
+    return response
+
+
+def visitor(request: HttpRequest) -> tuple[Participant | None, int]:
+    """Who this browser belongs to, and the earliest page that it may show them."""
+    person_id, _, earliest = read(request, PLACE).partition(".")
+    try:
+        return Participant.objects.get(id=person_id), int(earliest)
+    except Participant.DoesNotExist:
+        return None, 0
+
+
+def pilot_key() -> str:
+    return salted_hmac("pilot", "", algorithm="sha256").hexdigest()[:12]
+
+
+def _full(name: str) -> str:
+    return f"{name}-{settings.STUDY_ID}"

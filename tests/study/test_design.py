@@ -1,0 +1,81 @@
+from collections import Counter
+from random import Random
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import fairpath
+from fairpath import InputError
+from fairpath.starter.questions import ASKING_ORDER
+from fairpath.study.assignment import deal, group_for
+from fairpath.study.folder import create_study, read_design
+
+
+def edited(folder, *pairs):
+    path = create_study(folder)
+    text = path.read_text()
+    for old, new in zip(pairs[::2], pairs[1::2], strict=True):
+        assert old in text
+        text = text.replace(old, new, 1)
+    path.write_text(text)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("cap = 0", "cpa = 0", "recruitment, cpa: there is no such setting"),
+        ("cap = 0", "cap = -1", "recruitment, cap"),
+        ("cap = 0", "cap = ", "line 14"),
+        ('presentation = "list"', 'presentation = "fancy"', "arms 1, presentation"),
+        ('model = "starter-aware"', 'model = "absent.fairpath"', "arm aware, model: Cannot read"),
+        ('name = "aware"', 'name = "Debiased"', "two arms are called debiased"),
+        ('fallback_arm = "debiased"', 'fallback_arm = "x"', "fallback_arm"),
+        ('female = "Female"', 'woman = "Female"', "pages 1, questions 1: the choices for gender"),
+        ('id = "open"', 'id = "settled"', "must ask open before"),
+        ('id = "age"', 'id = "arm"', "taken by the export"),
+        ('completion_url = ""', 'completion_url = "javascript:1"', "completion_url"),
+    ],
+)
+def test_a_bad_study_file_names_the_setting(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=message):
+        read_design(edited(tmp_path, old, new))
+
+
+def test_nothing_starts_on_a_bad_file_and_init_overwrites_nothing(cli, tmp_path):
+    edited(tmp_path / "s", "cap = 0", "cpa = 0")
+    assert "cpa" in cli("study", "serve", "s", fails=True, env={"DATABASE_URL": ""}).stderr
+    assert "already holds" in cli("study", "init", "s", fails=True).stderr
+
+
+def test_the_papers_own_arms_can_be_used_but_not_beside_other_questions(tmp_path, raters):
+    people = raters.head(400).with_columns(pl.col("gender").replace({"female": "F", "male": "M"}))
+    for method in ("paper", "paper-aware"):
+        fairpath.train(people, interests="Q1:Q16", method=method).save(tmp_path / method)
+    arms = 'model = "starter"', 'model = "../paper"', 'model = "starter-aware"', 'model = "../paper-aware"'
+    assert group_for(read_design(edited(tmp_path / "a", *arms)).models["aware"], "female") == "F"
+    with pytest.raises(InputError, match="other questions"):
+        read_design(edited(tmp_path / "b", *arms[:2]))
+
+
+def test_the_aware_arm_steers_by_gender(tmp_path):
+    aware = fairpath.Recommender(read_design(create_study(tmp_path)).models["aware"])
+    answers = pl.DataFrame(np.random.default_rng(0).integers(1, 6, size=(500, 48)), list(ASKING_ORDER))
+    women, men = (
+        Counter(aware.recommend(answers.with_columns(gender=pl.lit(g))).table["major"]) for g in ("female", "male")
+    )
+    assert women["Nursing"] > 2 * men["Nursing"] and men["Mechanical Engineering"] > 2 * women["Mechanical Engineering"]
+
+
+@given(st.integers(1, 5), st.integers(0, 1000))
+def test_blocks_keep_arms_within_two_of_each_other(count, seed):
+    arms, block, chance = list("abcde"[:count]), [], Random(seed)
+    dealt = Counter(dict.fromkeys(arms, 0))
+    for _ in range(20 * count):
+        arm, block = deal(block, arms, chance)
+        dealt[arm] += 1
+        assert max(dealt.values()) - min(dealt.values()) <= 2
+    assert set(dealt.values()) == {20}

@@ -1,0 +1,135 @@
+"""The researcher's side: the console, backups, a proxy, and the pages in a browser."""
+
+import re
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+from participants import Person
+from serving import PHONE, assert_accessible, free_port
+
+PASSWORD = "a long enough password"
+PUBLIC_ROUTES = {"", "step-<int:number>", "done", "complete", "leave", "withdraw", "health", "login"}
+LIST_ROUTES = """
+import sys, pathlib
+from fairpath.web.survey.database import opened
+with opened(pathlib.Path(sys.argv[1])):
+    from fairpath.web.survey.urls import urlpatterns
+    print(*(route.pattern for route in urlpatterns), sep="\\n")
+"""
+
+
+def test_no_console_route_answers_without_a_login_and_guesses_are_limited(study, monkeypatch):
+    link = study.start()
+    visitor = Person(link).until()
+    token = {"csrfmiddlewaretoken": visitor.form.hidden["csrfmiddlewaretoken"]}
+    monkeypatch.setenv("DATABASE_URL", study.env["DATABASE_URL"])
+    routes = subprocess.run(
+        [sys.executable, "-c", LIST_ROUTES, study.folder], capture_output=True, text=True, check=True
+    )
+    private = set(routes.stdout.splitlines()) - PUBLIC_ROUTES
+    assert "console" in private
+
+    def assert_shut():
+        for route in private:
+            assert visitor.open(route).at == visitor.post(token, httpx.URL(link + route)).at == "login"
+
+    assert_shut()
+    assert visitor.post(token | {"password": ""}).post(token | {"password": "admin"}).at == "login"
+    study.run("password", fails=True, FAIRPATH_PASSWORD="short")
+    study.run("password", FAIRPATH_PASSWORD=PASSWORD)
+    assert_shut()
+    assert [visitor.send(password="wrong").page.status_code for _ in range(6)] == [200] * 5 + [429]
+    assert visitor.send(password=PASSWORD).page.status_code == 429
+
+    study.run("password", FAIRPATH_PASSWORD=PASSWORD)
+    assert "<dt>Finished</dt><dd>1</dd>" in visitor.send(password=PASSWORD).page.text
+    assert "Recruitment: closed" in visitor.post(token | {"recruitment": "close"}).page.text
+    logged_in = dict(visitor.client.cookies)
+    visitor.post(token, httpx.URL(link + "logout"))
+    visitor.client.cookies = logged_in
+    assert_shut()
+
+
+def test_a_backup_of_a_running_study_is_a_whole_study(study, cli):
+    link = study.start()
+    Person(link).until(), Person(link).until("step-3")
+    study.run("backup", "-o", "copy")
+    study.run("backup", "-o", "copy", fails=True)
+    study.export()
+    cli("study", "export", "copy", "-o", "from-copy", env={"DATABASE_URL": ""})
+    for path in (study.folder.parent / "export").iterdir():
+        assert (path.parents[1] / "from-copy" / path.name).read_bytes() == path.read_bytes()
+
+
+def test_the_wrong_database_is_refused_rather_than_exported_empty(study, postgresql):
+    study.export()
+    other = "" if study.env["DATABASE_URL"] else postgresql()
+    assert "keeps its answers in" in study.run("export", "-o", "x", fails=True, DATABASE_URL=other).stderr
+
+
+def test_the_documented_nginx_setup_serves_it_over_https_under_a_prefix(study, tmp_path):
+    if not (shutil.which("nginx") and shutil.which("openssl")):
+        pytest.skip("nginx or openssl is not installed")
+    port = free_port()
+    public = f"https://127.0.0.1:{port}/study/"
+    link = study.start("--public-url", public)
+    certificate = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout privkey.pem -out fullchain.pem"
+    subprocess.run(["openssl", *certificate.split()], cwd=tmp_path, check=True, capture_output=True)
+    block = re.search(r"```nginx\n(.*?)```", (Path(__file__).parents[2] / "docs/deploying.md").read_text(), re.S)[1]
+    block = block.replace("listen 443", f"listen 127.0.0.1:{port}").replace("http://127.0.0.1:8000/", link)
+    scratch = "".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    block = block.replace("/etc/ssl/example.edu", str(tmp_path))
+    (tmp_path / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ {scratch} {block} }}"
+    )
+    with subprocess.Popen(["nginx", "-e", "stderr", "-c", tmp_path / "nginx.conf"]) as nginx:
+        try:
+            while not (tmp_path / "pid").exists():
+                assert nginx.poll() is None
+                time.sleep(0.05)
+            person = Person(public).until()
+            assert str(person.page.url) == public + "done" and public + "withdraw" in person.page.text
+            assert person.client.get(
+                person.page.url.join(re.search(r'stylesheet" href="([^"]+)', person.page.text)[1])
+            ).is_success
+            assert all(cookie.secure for cookie in person.client.cookies.jar)
+        finally:
+            nginx.terminate()
+
+
+@pytest.mark.parametrize("study", ["sqlite"], indirect=True)
+def test_a_phone_completes_it_accessibly_and_without_javascript(study, browser):
+    study.edit("raffle = false", "raffle = true", 'presentation = "list"', 'presentation = "explained"')
+    study.run("password", FAIRPATH_PASSWORD=PASSWORD)
+    link = study.start()
+
+    def complete(page, check):
+        page.goto(link)
+        while not page.url.endswith("done"):
+            check(page)
+            for box in page.locator(
+                "[type=checkbox], fieldset label:nth-child(3) input, fieldset label:last-child input"
+            ).all():
+                box.check()
+            for number in page.locator("[type=number]").all():
+                number.fill("20")
+            with page.expect_navigation():
+                page.locator("main button").click()
+        check(page)
+
+    complete(browser.new_page(viewport=PHONE, java_script_enabled=False), lambda page: None)
+    page = browser.new_page(viewport=PHONE)
+    complete(page, assert_accessible)
+    for path, answer in (("withdraw", "wrong"), ("login", PASSWORD)):
+        page.goto(link + path)
+        assert_accessible(page)
+        page.locator("main input:not([type=hidden])").fill(answer)
+        with page.expect_navigation():
+            page.locator("main button").click()
+        assert_accessible(page)
+    assert "Finished\n2" in page.inner_text("main")
