@@ -11,11 +11,27 @@ if TYPE_CHECKING:
     from fairpath.api.proxies import proxies
     from fairpath.api.questioning import choose_questions
     from fairpath.api.recommending import Recommender, load, train
+    from fairpath.api.studies import analyze, power, simulate_study
 
-__all__ = ["InputError", "Recommender", "audit", "choose_questions", "evaluate", "load", "proxies", "train"]
+__all__ = [
+    "InputError",
+    "Recommender",
+    "analyze",
+    "audit",
+    "choose_questions",
+    "evaluate",
+    "load",
+    "power",
+    "proxies",
+    "simulate_study",
+    "train",
+]
 
 _HOMES = {
     "Recommender": "recommending",
+    "analyze": "studies",
+    "power": "studies",
+    "simulate_study": "studies",
     "audit": "auditing",
     "choose_questions": "questioning",
     "evaluate": "evaluating",

@@ -1,5 +1,6 @@
 """The researcher's side: the console, backups, a proxy, and the pages in a browser."""
 
+import json
 import re
 import shutil
 import subprocess
@@ -8,9 +9,10 @@ import time
 from pathlib import Path
 
 import httpx
+import polars as pl
 import pytest
 from participants import Person
-from serving import PHONE, assert_accessible, free_port
+from serving import PHONE, assert_accessible, free_port, serving
 
 PASSWORD = "a long enough password"
 PUBLIC_ROUTES = {"", "step-<int:number>", "done", "complete", "leave", "withdraw", "health", "login"}
@@ -133,3 +135,26 @@ def test_a_phone_completes_it_accessibly_and_without_javascript(study, browser):
             page.locator("main button").click()
         assert_accessible(page)
     assert "Finished\n2" in page.inner_text("main")
+
+
+def test_from_init_through_participants_and_export_to_the_report(cli, tmp_path):
+    sqlite = {"DATABASE_URL": ""}
+    cli("study", "init", "s")
+    assert "nobody has rated" in cli("study", "analyze", "s", "--report", "empty.html", env=sqlite).stdout
+    with serving("study", "serve", tmp_path / "s", env=sqlite) as server:
+        for seed in range(24):
+            Person(server.url, seed, gender=("female", "male")[seed % 2]).until("step-2" if seed < 4 else "done")
+    cli("study", "export", "s", "-o", "e", env=sqlite)
+    for source in "se":
+        cli("study", "analyze", source, "--json", f"{source}.json", "--report", f"{source}.html", env=sqlite)
+    found = json.loads((tmp_path / "s.json").read_text())
+    assert found == json.loads((tmp_path / "e.json").read_text())
+    assert (found["description"]["flow"]["Consented"][""], found["primary"]["n"], found["synthetic"]) == (24, 20, False)
+    scores = (
+        pl.read_csv(tmp_path / "e/ratings.csv")
+        .group_by("arm")
+        .agg(pl.col("accept").replace_strict({"yes": 1.0, "unsure": 0.5, "no": 0.0}).mean())
+    )
+    means = dict(scores.rows())
+    assert found["as_published"]["estimate"] == pytest.approx(means["debiased"] - means["aware"])
+    assert (tmp_path / "s.html").read_text(encoding="utf-8").count("<svg") == 6

@@ -11,6 +11,7 @@ from rich.console import Console
 
 from fairpath.report.document import Document
 from fairpath.report.files import as_html, as_json, as_notebook_view, write_text
+from fairpath.report.papers import write_figures, write_tables
 from fairpath.report.terminal import print_document
 
 Result = TypeVar("Result")
@@ -31,6 +32,14 @@ class Report(Generic[Result]):
 
     def save_html(self, path: str | PathLike[str]) -> None:
         write_text(as_html(self.document), Path(path))
+
+    def save_tables(self, folder: str | PathLike[str]) -> None:
+        """Each table as CSV and as LaTeX."""
+        write_tables(self.document, Path(folder))
+
+    def save_figures(self, folder: str | PathLike[str], kind: str = "svg") -> None:
+        """Each chart as `svg` or `pdf`."""
+        write_figures(self.document, Path(folder), kind)
 
     def __repr__(self) -> str:
         text = StringIO()

@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from fairpath.cli import audit, calibrate, data, evaluate, proxies, questionnaire, recommend, serve, study, train
+from fairpath.cli import (
+    analysis,
+    audit,
+    calibrate,
+    data,
+    evaluate,
+    proxies,
+    questionnaire,
+    recommend,
+    serve,
+    study,
+    train,
+)
 from fairpath.cli.output import say
 from fairpath.errors import InputError
 
@@ -27,6 +39,8 @@ for command in (
     proxies.proxies,
 ):
     app.command()(command)
+for study_command in (analysis.analyze, analysis.power, analysis.simulate):
+    study.app.command()(study_command)
 app.add_typer(study.app, name="study")
 app.add_typer(data.app, name="data")
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fairpath.evaluation.lists import GroupingMeasures, ListMeasures
 from fairpath.fairness.intervals import Estimate
 from fairpath.fairness.ranking import SHOWN
 from fairpath.report.charts import COLOURS, GREY, clipped, colour, new_figure, percent
@@ -15,21 +14,24 @@ from fairpath.report.charts import COLOURS, GREY, clipped, colour, new_figure, p
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from fairpath.evaluation.lists import ListMeasures
+
 _MAJORS_DRAWN = 13  # as in the paper's Figure 3
 
 
-def recommendations_by_group(tables: Mapping[str, GroupingMeasures]) -> Figure:
-    """The paper's Figure 3: one panel a method, with the share of each group that is shown each major."""
-    rates = {method: {entry.major: entry.rates for entry in table.exposure} for method, table in tables.items()}
+def recommendations_by_group(rates: Mapping[str, Mapping[str, Mapping[str, float]]]) -> Figure:
+    """The paper's Figure 3, from method → major → group → the share of that group that is shown it."""
     totals: dict[str, float] = {}
     for by_major in rates.values():
         for major, by_group in by_major.items():
             totals[major] = totals.get(major, 0) + sum(by_group.values())
     majors = sorted(totals, key=lambda major: -totals[major])[:_MAJORS_DRAWN]
-    groups = list(next(iter(tables.values())).exposure[0].rates)[: len(COLOURS)]
+    groups = list(
+        dict.fromkeys(group for by_major in rates.values() for shares in by_major.values() for group in shares)
+    )[: len(COLOURS)]
 
-    columns = min(len(tables), 3 if len(tables) != 4 else 2)
-    rows = -(-len(tables) // columns)
+    columns = min(len(rates), 3 if len(rates) != 4 else 2)
+    rows = -(-len(rates) // columns)
     figure = new_figure(9, rows * (0.9 + len(majors) * (0.08 + 0.08 * len(groups))) + 0.4)
     panels = figure.subplots(rows, columns, sharex=True, sharey=True, squeeze=False).ravel()
     height = 0.8 / len(groups)
@@ -48,7 +50,7 @@ def recommendations_by_group(tables: Mapping[str, GroupingMeasures]) -> Figure:
         panel.xaxis.set_major_formatter(percent)
         panel.tick_params(labelbottom=True)
         panel.grid(axis="x")
-    for unused in panels[len(tables) :]:
+    for unused in panels[len(rates) :]:
         unused.set_visible(False)
     figure.legend(bars, list(map(clipped, groups)), loc="outside upper center", ncols=min(len(groups), 4))
     figure.supxlabel(f"Share of the group with the major in their top {SHOWN}", fontsize=9.5)

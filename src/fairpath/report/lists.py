@@ -118,7 +118,9 @@ def _by_group(methods: Methods, index: int) -> Iterator[str | Grid | Chart]:
     yield Chart(
         f"Recommendations by {' × '.join(first.by)}",
         "The most recommended majors. Where a major's bars are equally long, each group is shown it equally often.",
-        partial(list_charts.recommendations_by_group, drawn),
+        partial(
+            list_charts.recommendations_by_group, {m: {e.major: e.rates for e in t.exposure} for m, t in drawn.items()}
+        ),
     )
     cuts = list(first.groups[0].accuracy)
     if any(group.accuracy[cuts[0]].ndcg.value is not None for group in first.groups):

@@ -1,0 +1,144 @@
+"""Who took part and what they answered, without any test."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from fairpath.data.table import Table
+from fairpath.fairness.intervals import Measure, Undefined, bounded_mean
+from fairpath.study.analysis.ratings import Responses
+from fairpath.study.codes import AGREEMENT, CHOICES, RANDOMISED_GENDERS
+
+_STANDINGS = ("freshman", "sophomore", "junior", "senior", "graduate")
+PGC_LEVELS = {0.0: "conflicts", 0.5: "neutral", 1.0: "conforms"}
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    name: str
+    people: int
+    ratings: int
+    mean: Measure  # over ratings, with an interval clustered by participant
+
+
+@dataclass(frozen=True)
+class Characteristic:
+    name: str
+    means: dict[str, float | None]  # by arm
+    largest_difference: float | None  # between two arms, in standard deviations
+
+
+@dataclass(frozen=True)
+class Description:
+    flow: dict[str, dict[str, int]]  # stage → arm, or "" for everyone → people
+    balance: tuple[Characteristic, ...]
+    by_arm: tuple[Acceptance, ...]  # the randomised
+    not_randomised: Acceptance
+    by_pgc: dict[str, tuple[Acceptance, ...]]  # for everyone, and by belief about one's own career
+    counts: dict[str, dict[str, int]]  # question → answer → people
+    usability: dict[str, dict[str, dict[str, int]]]  # question → arm → answer → people
+    exposure: dict[str, dict[str, dict[str, float]]]  # arm → major → gender → share of people shown it
+
+
+def describe(
+    responses: Responses, arms: Sequence[str], participants: Table | None, withdrawn: int | None
+) -> Description:
+    ratings, people = responses.ratings, responses.people
+    belief = pl.col("disparity_personal")
+    subsets = {
+        "everyone": ratings,
+        "low (1–2)": ratings.filter(belief <= 2),
+        "medium or high (3–5)": ratings.filter(belief > 2),
+    }
+    return Description(
+        flow=_flow(people, arms, participants, withdrawn),
+        balance=_balance(people.filter("randomised"), arms),
+        by_arm=tuple(_acceptance(arm, ratings.filter("randomised", arm=arm)) for arm in arms),
+        not_randomised=_acceptance("not randomised", ratings.filter(randomised=False)),
+        by_pgc={
+            name: tuple(_acceptance(label, rows.filter(pgc=level)) for level, label in PGC_LEVELS.items())
+            for name, rows in subsets.items()
+        },
+        counts={name: _counts(people, name) for name in ("gender", "standing", "open", *AGREEMENT[:2])},
+        usability={name: {arm: _counts(people.filter(arm=arm), name) for arm in arms} for name in AGREEMENT[2:]},
+        exposure={arm: shown for arm in arms if (shown := _exposure(ratings.filter(arm=arm)))},
+    )
+
+
+def _acceptance(name: str, ratings: pl.DataFrame) -> Acceptance:
+    ratings = ratings.drop_nulls("score")
+    if ratings.is_empty():
+        return Acceptance(name, 0, 0, Undefined("there are no ratings"))
+    mean = float(ratings["score"].to_numpy().mean())
+    residuals = (
+        ratings.group_by("participant", maintain_order=True).agg((pl.col("score") - mean).sum())["score"].to_numpy()
+    )
+    people = len(residuals)
+    variance = float(residuals @ residuals) / len(ratings) ** 2 * people / max(people - 1, 1)
+    return Acceptance(name, people, len(ratings), bounded_mean(mean, variance, people))
+
+
+def _flow(
+    people: pl.DataFrame, arms: Sequence[str], participants: Table | None, withdrawn: int | None
+) -> dict[str, dict[str, int]]:
+    def counted(assigned: pl.Series) -> dict[str, int]:
+        return {"": len(assigned)} | {arm: int((assigned.str.to_lowercase() == arm.lower()).sum()) for arm in arms}
+
+    flow = {} if withdrawn is None else {"Withdrew, and were erased": {"": withdrawn}}
+    if participants is not None:
+        assigned = participants.text("arm")
+        flow["Consented"] = {"": len(assigned)}
+        flow["Left before being assigned"] = {"": assigned.null_count()}
+        flow["Assigned"] = counted(assigned.drop_nulls())
+    rated = people.filter(pl.col("rated") > 0)
+    flow["Rated a major"] = counted(rated["arm"])
+    flow["Not randomised"] = counted(rated.filter(randomised=False)["arm"])
+    flow["Randomised, and so compared"] = counted(rated.filter("randomised")["arm"])
+    return flow
+
+
+def _balance(people: pl.DataFrame, arms: Sequence[str]) -> tuple[Characteristic, ...]:
+    measured = {
+        "Share of women": pl.col("gender") == "female",
+        "Share open to suggestions": pl.col("open") == "yes",
+        "Share of graduate students": pl.col("standing").str.to_lowercase() == "graduate",
+        "Mean age": pl.col("age"),
+        "Belief: stereotypes": pl.col("stereotype"),
+        "Belief: own career": pl.col("disparity_personal"),
+    }
+    found = []
+    for name, value in measured.items():
+        rows = people.select("arm", value=value.cast(pl.Float64)).drop_nulls()
+        means = dict(rows.group_by("arm").mean().rows())
+        spread = rows["value"].to_numpy().std() if len(means) > 1 else 0
+        difference = float(np.ptp(list(means.values())) / spread) if spread else None
+        found.append(Characteristic(name, {arm: means.get(arm) for arm in arms}, difference))
+    return tuple(found)
+
+
+def _counts(people: pl.DataFrame, name: str) -> dict[str, int]:
+    answers = people[name].drop_nulls()
+    found = dict(
+        (answers.cast(pl.Int64).cast(pl.String) if name in AGREEMENT else answers)
+        .sort()
+        .value_counts()
+        .sort(name)
+        .rows()
+    )
+    usual = (
+        "12345" if name in AGREEMENT else CHOICES.get(name, [standing for standing in _STANDINGS if standing in found])
+    )
+    return dict.fromkeys(usual, 0) | found
+
+
+def _exposure(ratings: pl.DataFrame) -> dict[str, dict[str, float]]:
+    ratings = ratings.filter(pl.col("gender").is_in(RANDOMISED_GENDERS)).drop_nulls("major")
+    sizes = dict(ratings.group_by("gender").agg(pl.col("participant").n_unique()).rows())
+    shown: dict[str, dict[str, float]] = {}
+    for major, gender, people in (
+        ratings.group_by("major", "gender").agg(pl.col("participant").n_unique()).sort("major").rows()
+    ):
+        shown.setdefault(major, dict.fromkeys(RANDOMISED_GENDERS, 0.0))[gender] = people / sizes[gender]
+    return shown

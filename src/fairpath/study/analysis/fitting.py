@@ -1,0 +1,86 @@
+"""What the tests share: their result, design matrices, and giving up with a reason.
+
+Matrices are built here and not from formulas, so that no label is ever parsed as code.
+"""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from statsmodels.stats.multitest import multipletests
+
+from fairpath.data.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Effect:
+    """With a 95% interval. Where a figure is None, `reason` says why; a test of several terms has only a p."""
+
+    estimate: float | None = None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    p_holm: float | None = None
+    n: int = 0
+    reason: str | None = None
+
+
+class NotEstimable(Exception):
+    pass
+
+
+def need(holds: Any, reason: str) -> None:
+    if not holds:
+        raise NotEstimable(reason)
+
+
+def attempt(test: Callable[[], Effect], fallback: float | None = None) -> Effect:
+    """`fallback` is an estimate that stands even when no interval can be had."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # the checks here and in each test say the same in plainer words
+            found = test()
+        figures = [value for value in (found.estimate, found.low, found.high, found.p) if value is not None]
+        need(np.isfinite(figures).all(), "the data are too few or too regular for a standard error")
+    except NotEstimable as error:
+        return Effect(fallback, reason=str(error))
+    except np.linalg.LinAlgError:
+        return Effect(fallback, reason="the model's equations have no single solution")
+    return found
+
+
+def coefficient(fit: Any, column: int, people: int) -> Effect:
+    low, high = fit.conf_int()[column]
+    need(not high - low < 1e-9, "the model fits the answers exactly, which leaves no standard error")
+    return Effect(float(fit.params[column]), float(low), float(high), float(fit.pvalues[column]), n=people)
+
+
+def dummies(values: pl.Series) -> list[Floats]:
+    """A column for each level but the first. Missing is a level."""
+    return [values.eq_missing(level).cast(pl.Float64).to_numpy() for level in values.unique().sort()[1:]]
+
+
+def design(terms: Sequence[Floats], controls: Sequence[Floats]) -> Floats:
+    """The terms first, then a constant, then the controls that add anything."""
+    kept = np.ones((len(terms[0]), 1))
+    for control in controls:
+        wider = np.column_stack([kept, control])
+        kept = wider if _is_full_rank(wider) else kept
+    matrix = np.column_stack([*terms, kept])
+    need(_is_full_rank(matrix), "it does not vary apart from the controls")
+    return matrix
+
+
+def holm(effects: Sequence[Effect]) -> list[Effect]:
+    tested = [effect.p for effect in effects if effect.p is not None]
+    adjusted = iter(multipletests(tested, method="holm")[1].tolist() if tested else ())
+    return [effect if effect.p is None else replace(effect, p_holm=next(adjusted)) for effect in effects]
+
+
+def _is_full_rank(matrix: Floats) -> bool:
+    gram = matrix.T @ matrix
+    scale = np.sqrt(np.diag(gram)).clip(min=1e-12)
+    return bool(np.linalg.eigvalsh(gram / np.outer(scale, scale))[0] > 1e-10)
