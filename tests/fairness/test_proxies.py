@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from fairpath.fairness.proxies.auc import auc
 from fairpath.fairness.proxies.people import draw_people
 from fairpath.fairness.proxies.probe import probe_group
 from fairpath.fairness.proxies.unawareness import AWARE, NO_PROXIES, UNAWARE
+from fairpath.report.proxy_findings import findings
 
 
 def applicants(count=2000, seed=0):
@@ -115,6 +117,55 @@ def test_the_flip_test_tells_a_rule_that_reads_the_group_from_one_that_does_not(
     assert biased.flip_test.fidelity.agreement.low > 0.95
     assert biased.flip_test.flips["sex"].changed.value == pytest.approx(0.53, abs=0.06)  # -0.5 < skill < 1
     assert blind.flip_test.flips["sex"].changed.value < 0.01
+
+
+def noisy_decisions(seed, bias=0.0, tie=0.0, count=3000):
+    """`bias` is the direct effect of sex on the log odds, and `tie` its effect on skill."""
+    random = np.random.default_rng(seed)
+    sign = random.choice([-1, 1], count)
+    skill = random.normal(size=count) + tie * sign
+    hired = random.random(count) < 1 / (1 + np.exp(-skill - bias * sign))
+    return pl.DataFrame({"sex": sign, "skill": skill, "age": random.normal(size=count), "hired": hired})
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("bias", "tie"), [(0, 0), (0, 1), (0.6, 0)])
+def test_only_an_unfair_rule_gives_evidence_through_a_stand_in(seed, bias, tie):
+    report = fairpath.proxies(noisy_decisions(seed, bias, tie), group="sex", decision="hired")
+    flip = report.result.flip_test.flips["sex"]
+    assert flip.changed.value > 0.02 and flip.chance > 0.02  # noise alone flips people
+    assert flip.evidence == ("evidence" in repr(report)) == (bias > 0)
+
+
+def heights(write):
+    man = np.arange(400) % 2
+    drawn = np.random.default_rng(0).normal(160 + 20 * man, 5)
+    return pl.DataFrame({"sex": man, "height": [write(row, height) for row, height in enumerate(drawn)]})
+
+
+@pytest.mark.parametrize("every", [400, 5])
+def test_markers_among_decimal_commas_are_missing_values(every):
+    table = heights(lambda row, height: f"{height:.2f}".replace(".", ",") if row % every else "?")
+    plain = heights(lambda row, height: round(height, 2) if row % every else None)
+    found, expected = (fairpath.proxies(rows, group="sex").result for rows in (table, plain))
+    assert found.proxies == ("height",) and found.leaks == expected.leaks
+
+
+@pytest.mark.parametrize("form", ["{:.2f} cm", "${:.2f}", "{:.0f},500", "1 {:.0f}", "1.{:.0f},5"])
+def test_units_and_thousands_separators_are_refused_with_their_row(form):
+    table = heights(lambda row, height: form.format(height))
+    with pytest.raises(fairpath.InputError, match=r"thousands.*--ignore") as refusal:
+        fairpath.proxies(table, group="sex")
+    row = int(re.search(r"row (\d+)", str(refusal.value))[1])
+    assert repr(table["height"][row - 1]) in str(refusal.value)
+
+
+def test_an_id_counts_by_being_filled_and_is_named_in_the_headline():
+    name = pl.format("name{}", pl.int_range(pl.len()))
+    table = applicants(600).select("sex", "skill", login=name, maiden_name=pl.when(sex="woman").then(name))
+    result = fairpath.proxies(table, group="sex").result
+    assert result.proxies == ("maiden_name",) and result.leaks[0].all_columns.linear.value == 1
+    assert "leaves out login, maiden_name" in findings(result)[0].text
 
 
 def test_the_users_own_model_is_flipped_with_its_own_types():

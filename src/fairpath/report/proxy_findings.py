@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fairpath.data.labels import some
 from fairpath.fairness.intervals import Estimate, Measure, Undefined
 from fairpath.fairness.proxies.auc import CHANCE
-from fairpath.fairness.proxies.individual import NEIGHBOURS, Consistency, FlipTest
+from fairpath.fairness.proxies.individual import NEIGHBOURS, Consistency, Flip, FlipTest
 from fairpath.fairness.proxies.leaks import PROXY_AUC, Tell
 from fairpath.fairness.proxies.lookalike import LookAlike
 from fairpath.fairness.proxies.probe import Probe
@@ -28,8 +28,10 @@ _FLIPPED = {
 
 def findings(search: ProxySearch) -> list[Finding]:
     texts = []
+    # A low AUC clears only the columns that were read.
+    unread = f" This leaves out {some((entry.column for entry in search.left_out), 20)} (see Notes)."
     for leak in search.leaks:
-        texts += [_predictability(leak), *_proxies(leak)]
+        texts += [_predictability(leak) + (unread if search.left_out else ""), *_proxies(leak)]
         if isinstance(search.unawareness, Unawareness):
             texts.append(_unawareness(search.unawareness, leak.by))
         if isinstance(search.look_alike, LookAlike):
@@ -53,20 +55,22 @@ def consistency_text(check: Consistency) -> str:
 
 
 def flip_text(test: FlipTest) -> str:
-    changes = "; ".join(
-        f"changing only {by} changes the decision for {interval(flip.changed, '.1%')} of people"
-        for by, flip in test.flips.items()
-    )
-    text = f"In {_FLIPPED[test.whose]}, {changes}."
+    text = f"In {_FLIPPED[test.whose]}, {'; '.join(_change(by, flip) for by, flip in test.flips.items())}."
     if test.fidelity:
-        agreement, baseline = test.fidelity.agreement, test.fidelity.baseline
         text += (
-            f" The stand-in matches {interval(agreement, '.1%')} of the real decisions, where always giving the "
-            f"commoner one matches {baseline:.1%}, so this is "
+            f" The stand-in matches {interval(test.fidelity.agreement, '.1%')} of the real decisions, where always "
+            f"giving the commoner one matches {test.fidelity.baseline:.1%}."
         )
-        faithful = isinstance(agreement, Estimate) and agreement.low > baseline
-        text += "evidence about them, not proof." if faithful else "no evidence about them."
+        if shown := [by for by, flip in test.flips.items() if flip.evidence]:
+            text += f" This is evidence, not proof, that the real decisions depend on {some(shown)}."
+        if unclear := [by for by, flip in test.flips.items() if not flip.evidence]:
+            text += f" For {some(unclear)}, the changes cannot be told from the stand-in's own errors."
     return text
+
+
+def _change(by: str, flip: Flip) -> str:
+    text = f"changing only {by} changes the decision for {interval(flip.changed, '.1%')} of people"
+    return text if flip.chance is None else f"{text}, against {flip.chance:.1%} by chance"
 
 
 def _best(probe: Probe) -> Measure:

@@ -14,6 +14,10 @@ from fairpath.errors import InputError
 _BANDS = 16
 _MOSTLY = 0.9
 _ID_NAME = re.compile(r"(^|[ _.-])id$")
+# These only recognise a number, however it is written. The table's reader decides what it means.
+_DIGITS = r"((\d+|\d{1,3}([.,'’\s]\d{2,3})*[.,'’\s]\d{3})([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"
+_NUMBER = rf"^[+−-]?{_DIGITS}$"
+_AMOUNT = rf"^[+−-]?(\p{{Sc}}\s?|[A-Z]{{3}}\s)?[+−-]?{_DIGITS}\s?[\p{{L}}\p{{Sc}}%°/]{{0,10}}(m[23])?$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,40 +41,58 @@ def categories(name: str, labels: tuple[str, ...], codes: Ints) -> Column:
     return Column(name, (*labels, "(missing)"), np.where(codes < 0, len(labels), codes))
 
 
-def read_column(sample: Table, name: str, table_rows: int) -> Column | LeftOut:
+def read_column(sample: Table, name: str, table_rows: int) -> tuple[Column | None, LeftOut | None]:
+    """What models may read of a column, and why they may not read the rest."""
     try:
         text = sample.text(name)
     except InputError:
-        return LeftOut(name, "holds neither text nor numbers")
+        return None, LeftOut(name, "holds neither text nor numbers")
     filled, distinct = text.count(), text.drop_nulls().n_unique()
     if text.n_unique() == 1:
-        return LeftOut(name, "has only one value" if filled else "is empty")
-    numbers = _numbers(sample, name, text)
+        return None, LeftOut(name, "has only one value" if filled else "is empty")
     nearly_unique = distinct > max(_MOSTLY * filled, _BANDS)
-    if nearly_unique and (numbers is None or _ID_NAME.search(fold(name)) or _counts_rows(numbers, table_rows)):
-        return LeftOut(name, "looks like an id")
+    numbers = None if nearly_unique and _ID_NAME.search(fold(name)) else _numbers(sample, name, text)
+    if nearly_unique and (numbers is None or _counts_rows(numbers, table_rows)):
+        if not text.has_nulls():
+            return None, LeftOut(name, "looks like an id")
+        # Having a maiden name gives sex away, although no one name does.
+        presence = categories(name, ("(filled)",), np.where(text.is_null().to_numpy(), -1, 0))
+        return presence, LeftOut(name, "looks like an id, so only whether it is filled counts")
     if numbers is not None:
-        return _banded(name, numbers)
+        return _banded(name, numbers), None
     labels = tidy_labels(text)
     order = np.argsort(-np.bincount(labels.codes[labels.codes >= 0]), kind="stable")
-    return categories(name, tuple(labels.names[code] for code in order), np.append(np.argsort(order), -1)[labels.codes])
+    names = tuple(labels.names[code] for code in order)
+    return categories(name, names, np.append(np.argsort(order), -1)[labels.codes]), None
 
 
 def _numbers(sample: Table, name: str, text: pl.Series) -> Floats | None:
     """Numbers, or dates as years. Codes such as the postcode 02139 stay text."""
     if sample.frame[name].dtype in (pl.Categorical, pl.Enum, pl.Boolean) or text.str.contains(r"^0\d+$").any():
         return None
-    try:
-        values = sample.numbers(name)
-    except InputError:
-        # A few cells such as "?" do not make a column of numbers into categories.
-        days = text.str.slice(0, 10).str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64)
-        values = text.cast(pl.Float64, strict=False).fill_null(1970 + days / 365.25)
-        if values.count() < _MOSTLY * text.count():
+    # A few values with units, such as "1st" or "36 months", work well as categories.
+    numeric = text.str.normalize("NFKC").str.contains(_AMOUNT if text.n_unique() > _BANDS else _NUMBER)
+    if sample.frame[name].dtype.is_numeric():
+        values = sample.frame[name].cast(pl.Float64)
+    elif _mostly(text, numeric):
+        cells = text.set(~numeric.fill_null(False), None).alias(name)  # markers such as "?" are missing values
+        try:
+            values = replace(sample, frame=sample.frame.with_columns(cells)).numbers(name)
+        except InputError as error:
+            raise InputError(f"{error} Or leave the column out with --ignore.") from None
+    else:
+        values = 1970 + text.str.slice(0, 10).str.to_date("%Y-%m-%d", strict=False).cast(pl.Float64) / 365.25
+        if not _mostly(text, values.is_not_null()):
             return None
     numbers = values.to_numpy()
     finite = np.isfinite(numbers)
     return np.where(finite, numbers, np.nan) if finite.any() else None
+
+
+def _mostly(text: pl.Series, matches: pl.Series) -> bool:
+    """Most cells match, or most of many different values do: one marker for a missing value can fill many cells."""
+    matching = text.filter(matches)
+    return len(matching) >= _MOSTLY * text.count() or matching.n_unique() > max(_MOSTLY * text.n_unique(), _BANDS)
 
 
 def _counts_rows(numbers: Floats, table_rows: int) -> bool:

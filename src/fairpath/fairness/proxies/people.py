@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from fairpath.data.arrays import Ints
 from fairpath.data.groups import Grouping, read_groupings
@@ -48,11 +49,11 @@ def draw_people(table: Table, groups: Sequence[str], unused: Sequence[str], list
     sampled = random.permutation(len(table))[: min(MOST_PEOPLE, _MOST_CELLS // max(len(names), 1))]
     seeds = sampled[:0] if listed is None else random.permutation(np.flatnonzero(listed == 1))[:MOST_SEEDS]
     rows = np.concatenate([sampled, np.setdiff1d(seeds, sampled)])
-    sample = Table(table.name, table.frame[rows])
+    sample = Table(table.name, table.frame[rows], pl.Series([table.row(row) for row in rows]))
 
     read = [read_column(sample, name, len(table)) for name in names]
-    columns = tuple(column for column in read if isinstance(column, Column))
-    left_out = tuple(column for column in read if isinstance(column, LeftOut))
+    columns = tuple(column for column, _ in read if column)
+    left_out = tuple(entry for _, entry in read if entry)
     if not columns:
         why = f" ({some(f'{entry.column} {entry.reason}' for entry in left_out)})" if left_out else ""
         raise InputError(f"{table.name} has no other column that could give the group away{why}. Add some.")
