@@ -47,15 +47,19 @@ def test_one_thread_and_two_give_the_same_model(cli, likers, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (("train", "absent.csv", "-o", "kept.csv"), "absent.csv does not exist"),
-        (("train", "p.csv", "-o", "kept.csv"), "--interests"),
+        (("train", "absent.csv", "-o", "kept"), "absent.csv does not exist"),
+        (("train", "p.csv", "-o", "kept"), "--interests"),
+        (("train", "p.csv", "-o", "kept.csv"), "not a table"),
+        (("data", "simulate", "-o", "kept.csv"), "may be real data"),
+        (("evaluate", "p.csv", "--json", "e.html", "--report", "e.html"), "same name"),
         (("train", "p.csv", "-o", "p.csv"), "also an input"),
         (("recommend", "p.csv", "--model", "p.csv", "-o", "kept.csv"), "not a fairpath model"),
     ],
 )
 def test_bad_input_gets_one_message_and_loses_nothing(cli, raters, tmp_path, arguments, message):
     raters.head(30).write_csv(tmp_path / "p.csv")
-    (tmp_path / "kept.csv").write_text("earlier work")
+    for name in ("kept", "kept.csv"):
+        (tmp_path / name).write_text("earlier work")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     (line,) = cli(*arguments, fails=True).stderr.splitlines()
     assert message in line

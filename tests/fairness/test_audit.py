@@ -247,3 +247,14 @@ def test_adults_survey_weights_give_intervals_for_thousands_not_billions(shared)
     groups = found.result.tables[0].groups
     assert 24_000 < sum(group.effective_n for group in groups) < 26_000
     assert groups[0].selection_rate.high - groups[0].selection_rate.low > 0.01
+
+
+def test_spellings_of_yes_are_one_value_and_a_question_mark_is_no_outcome():
+    found = report(["yes", "Y", "no", "pending"], ["1", "?", "0", "0"], positive="yes")
+    assert [(g.selected, g.confusion.false_positive) for g in found.result.tables[0].groups] == [(2, 0), (0, 0)]
+    assert "Truly positive means that t is 1, not 0" in found.document.summary
+
+
+def test_a_single_precision_score_reaches_its_own_threshold():
+    scores = pl.DataFrame({"g": ["a", "b"], "d": pl.Series([0.7, 0.6], dtype=pl.Float32)})
+    assert fairpath.audit(scores, group="g", decision="d", threshold=0.7).result.tables[0].groups[0].selected == 1

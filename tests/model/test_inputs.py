@@ -12,7 +12,9 @@ from safetensors.numpy import load_file, save_file
 
 import fairpath
 from fairpath import InputError
+from fairpath.data.reading import read_table
 from fairpath.data.simulate import simulate
+from fairpath.model.recommending import read_newcomers
 
 
 @pytest.fixture(scope="module")
@@ -92,6 +94,7 @@ def test_answers_in_words_follow_the_stated_scale(model, raters):
     ("edit", "options", "message"),
     [
         (("Q3", ["2", "99"]), {}, "row 2, column 'Q3': 99 is far from the other answers"),
+        (("Q3", ["2", "-1"]), {}, "row 2, column 'Q3': -1 is far"),
         (("Q3", ["2", "0"]), {"scale": "1:5"}, "row 2, column 'Q3': 0 is outside the scale"),
         (("Q3", ["lots"]), {}, "row 1, column 'Q3': 'lots' is not a number"),
         (("id", ["a", None]), {}, "row 2: column 'id' is empty"),
@@ -134,3 +137,31 @@ def test_damaged_newer_and_foreign_files_say_which(model, tmp_path):
     path.write_text("id,major\n1,Music\n")
     with pytest.raises(InputError, match="not a fairpath model"):
         fairpath.load(path)
+
+
+def test_a_small_cohorts_basis_does_not_span_its_peoples_likes(likers):
+    people = likers.people.head(60)
+    model = fairpath.train(people, likes=likers.likes, min_major=1).model
+    rows = model.encoder.weigh(read_newcomers(model, read_table(people), read_table(likers.likes), "id")[1])
+    assert np.linalg.norm(rows @ model.encoder.basis, axis=1).max() < 0.95  # 1 for a row inside the span
+
+
+def test_likes_in_stray_case_give_the_same_lists_and_dislikes_are_refused(likers):
+    shouted = likers.likes.with_columns(
+        pl.when(pl.int_range(pl.len()) % 3 == 0).then(pl.col("item").str.to_uppercase()).otherwise("item")
+    )
+    clean, untidy = (
+        fairpath.train(likers.people, likes=likes).recommend(likes=likes).table for likes in (likers.likes, shouted)
+    )
+    assert_frame_equal(clean, untidy)
+    with pytest.raises(InputError, match="row 1: column 'liked'"):
+        fairpath.train(likers.people, likes=likers.likes.with_columns(liked=pl.int_range(pl.len()) % 2))
+
+
+def test_row_numbers_never_pose_as_the_tables_own_ids(model, raters):
+    with pytest.raises(InputError, match="--id"):
+        model.recommend(raters.rename({"id": "Student ID"}))
+
+
+def test_an_aware_model_is_not_called_balanced(raters):
+    assert fairpath.train(raters, interests="Q1:Q16", method="aware", scale=(1, 5)).notes[-1].startswith("NOT balanced")

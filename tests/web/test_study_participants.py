@@ -144,7 +144,10 @@ def test_a_corrected_gender_drops_the_answer_that_depended_on_it(study):
         '[[pages.questions]]\nid = "check"\nkind = "agreement"\ntext = "Pick 2"\nexpect = 2\n'
         '[[pages]]\nkind = "recommendations"',
     )
-    person = Person(study.start(), check="3").until("step-5").open("step-1")
+    person = Person(study.start(), check="3").until("step-4")
+    as_woman, url = person.filled(), person.page.url
+    assert person.open("step-1").send(gender="male").post(as_woman, url).at == "step-4"
+    person.until("step-5").open("step-1")
     person.send(gender="non-binary").until()
     assert study.export()["participants"].select("disparity_personal", "randomised", "attention_failed").rows() == [
         (None, "no", "1")
@@ -178,6 +181,7 @@ def test_an_id_in_the_link_resumes_refuses_a_second_run_and_earns_credit(study):
     assert elsewhere.at == elsewhere.open("step-1").at == "step-3"
     sent = elsewhere.until().client.get(elsewhere.page.url.join("complete"), follow_redirects=False)
     assert sent.headers["Location"] == "https://example.edu/credit?survey_code=007"
+    assert elsewhere.open().at == "done"
     assert "already taken part" in Person(link).open().page.text
     assert Person(link.replace("007", "{{%25PROLIFIC_PID%25}}")).open().page.status_code == 400
     assert study.export()["participants"].select("external_id", "link_parameters").rows() == [("007", "STUDY_ID=s1")]
@@ -218,7 +222,8 @@ def test_closing_the_cap_and_pilot_runs(study):
     study.edit("cap = 3", "cap = 0").run("close")
     assert "closed" in Person(link).open().page.text
     admitted[0].until()
-    Person(re.search(r"http\S+pilot=\w+", study.server.log.read_text())[0]).until()
+    pilot = Person(re.search(r"http\S+pilot=\w+", study.server.log.read_text())[0]).until()
+    assert "Pilot run" in pilot.post(pilot.form.hidden, pilot.page.url.join("leave")).page.text
     assert Person(link + "?pilot=guess").open().page.status_code == 400
     study.run("open")
     Person(link).until("step-1")

@@ -11,16 +11,15 @@ from fairpath.api.recommending import load
 from fairpath.data.groups import Grouping
 from fairpath.data.interests import Interests, Likes, Ratings
 from fairpath.data.questions import MOST_QUESTIONS
-from fairpath.data.ratings import Scale
+from fairpath.data.ratings import YES_OR_NO, Scale
 from fairpath.errors import InputError
 from fairpath.model.explain import Explanation, explain, is_explainable
 from fairpath.model.model import Model
 from fairpath.starter.facts import Facts, facts_about
-from fairpath.starter.questions import ACTIVITIES, ANSWERS, THEMES, Theme, are_activities, gettext_noop
+from fairpath.starter.questions import ACTIVITIES, ANSWERS, THEMES, Theme, are_activities
 
 _MOST_CHOICES = 11
 _REASONS = 3
-_YES_OR_NO = Scale(0, 1, (gettext_noop("No"), gettext_noop("Yes")))
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ class Adviser:
                 "some with `fairpath questionnaire`, then train on them with `fairpath train --questions`."
             )
         self.model = model
-        self.scale = _YES_OR_NO if model.scale is None or model.scale.is_yes_or_no else model.scale
+        self.scale = model.scale or YES_OR_NO
         self.asks_activities = are_activities(model.items) and (self.scale.low, self.scale.high) == (1, 5)
         self.texts = dict(zip(model.items, model.texts or model.items, strict=True))
         if self.asks_activities:
@@ -120,7 +119,7 @@ class Adviser:
         for item, answer in answers.items():
             if item not in self._position:
                 raise AnswerError("There is no such question.", item)
-            if model.scale is None and answer not in (0, 1):
+            if scale == YES_OR_NO and answer not in (0, 1):
                 raise AnswerError("The answer must be 1 for yes or 0 for no.", item)
             if not scale.low <= answer <= scale.high:
                 raise AnswerError(f"The answer must be from {scale.low:g} to {scale.high:g}.", item)

@@ -72,6 +72,8 @@ def failures(report: Report[Any], criteria: Names, *, strict: bool = False) -> l
     """Where the named criteria, or `any`, are not met; with `strict`, also where there is too little data to tell."""
     if not isinstance(report.result, Audit):
         raise InputError("--fail-on needs decisions: ranked lists get measures, not verdicts.")
+    if all(sum(g.n > 0 and not g.unknown for g in table.groups) < 2 for table in report.result.tables):
+        raise InputError("--fail-on has nothing to judge: no group column has two groups. Check --group.")
     judged, known = report.result.tables[0].criteria, ALLOCATION + QUALITY_OF_SERVICE
     wanted = {name.replace("-", "_") for name in as_list(criteria)}
     if unknown := wanted - {"any", *known}:

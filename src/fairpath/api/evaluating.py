@@ -9,6 +9,7 @@ from fairpath.api.results import Report
 from fairpath.data.cohort import Cohort
 from fairpath.data.labels import Names, as_list
 from fairpath.data.questions import Questions, Vocabulary, read_questions
+from fairpath.data.ratings import StatedScale
 from fairpath.data.reading import TableSource, read_table
 from fairpath.errors import InputError
 from fairpath.evaluation.comparing import Evaluation, compare_methods
@@ -34,7 +35,7 @@ def evaluate(
     size: int | None = None,
     way: str = "informative",
     aliases: TableSource | None = None,
-    scale: str | None = None,
+    scale: StatedScale | None = None,
     min_major: int = Settings.min_major,
     negatives: int = Settings.negatives,
     folds: int | None = None,
@@ -65,7 +66,7 @@ def evaluate(
 
     def choose(training: Cohort) -> Questions:
         if sheet is not None:
-            return read_questions(sheet, Vocabulary.of(cohort.interests))
+            return read_questions(sheet, Vocabulary(cohort.interests.items))
         return {item: item for item in choose_items(training, Brief(size, way, settings=settings), progress)}
 
     if sheet is not None:

@@ -6,7 +6,7 @@ from fairpath.data.arrays import Ints
 from fairpath.data.cohort import Cohort, read_cohort
 from fairpath.data.labels import Names, as_list
 from fairpath.data.questions import Vocabulary, read_questions
-from fairpath.data.ratings import Scale
+from fairpath.data.ratings import Scale, StatedScale
 from fairpath.data.reading import TableSource, read_table
 from fairpath.data.splits import given_split, hold_out, k_folds
 from fairpath.data.table import Table
@@ -28,14 +28,14 @@ def cohort_from(
     major: str,
     group: Names | None,
     aliases: TableSource | None,
-    scale: str | None,
+    scale: StatedScale | None,
     needs_groups: bool,
     questions: Table | None = None,
 ) -> Cohort:
     """Unless groups are named they are `gender`, which may be absent only where no method needs it."""
     table = read_table(people, name="the people table")
     if questions is not None and interests is None and likes is None:
-        interests = list(read_questions(questions, Vocabulary(table.columns, any_case=True)))
+        interests = list(read_questions(questions, Vocabulary(table.columns)))
     return read_cohort(
         table,
         interests=interests,

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -14,6 +14,7 @@ from fairpath.api.inputs import choose_split, cohort_from
 from fairpath.api.results import Report
 from fairpath.data.labels import Names, as_list
 from fairpath.data.questions import Vocabulary, read_texts
+from fairpath.data.ratings import StatedScale
 from fairpath.data.reading import TableSource, read_table
 from fairpath.data.writing import write_table
 from fairpath.model.methods import Settings
@@ -55,11 +56,11 @@ def choose_questions(
     text: str | None = None,
     include: Names | None = None,
     exclude: Names | None = None,
-    marked: Sequence[TableSource] = (),
+    marked: TableSource | Sequence[TableSource] = (),
     agree: int | None = None,
     popularity: float = Settings.popularity,
     aliases: TableSource | None = None,
-    scale: str | None = None,
+    scale: StatedScale | None = None,
     compare: bool = False,
     folds: int | None = None,
     split: str | None = None,
@@ -81,7 +82,7 @@ def choose_questions(
         scale=scale,
         needs_groups=False,
     )
-    vocabulary = Vocabulary.of(cohort.interests)
+    vocabulary = Vocabulary(cohort.interests.items)
     included, excluded = (
         tuple(dict.fromkeys(vocabulary.find(name, option) for name in as_list(names)))
         for names, option in ((include, "--include"), (exclude, "--exclude"))
@@ -95,8 +96,8 @@ def choose_questions(
     choosers = cohort if split is None else cohort.without(tests[0])
 
     topics = None
-    if marked:
-        sheets = [read_table(sheet, name="a marked sheet") for sheet in marked]
+    sources: Any = marked if isinstance(marked, list | tuple) else [marked]
+    if sheets := [read_table(sheet, name="a marked sheet") for sheet in sources]:
         agreed = agreed_items(sheets, vocabulary, agree)
         chosen = brief.fill(agreed, len({*agreed, *included} - {*excluded}))
         if items is None and sheets[0].has("text"):

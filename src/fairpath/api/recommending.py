@@ -10,6 +10,7 @@ from fairpath.api.inputs import cohort_from, optional_table
 from fairpath.data.groups import read_groupings
 from fairpath.data.labels import Names, as_list, counted
 from fairpath.data.questions import Vocabulary, read_questions
+from fairpath.data.ratings import StatedScale
 from fairpath.data.reading import TableSource, read_table
 from fairpath.evaluation.balance import describe_balance
 from fairpath.model.calibrating import calibrate
@@ -51,7 +52,7 @@ class Recommender:
         model, balances = calibrate(self.model, interests, groupings)
         for form, balance in zip(model.forms, balances, strict=True):
             prefix = f"With {len(form.items)} answers: " if len(balances) > 1 else ""
-            notes += [prefix + note for note in describe_balance(balance)]
+            notes += [prefix + note for note in describe_balance(balance, aware=bool(model.group_heads))]
         return Recommender(replace(model, synthetic=model.synthetic or table.is_synthetic()), tuple(notes))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -80,7 +81,7 @@ def train(
     popularity: float = Settings.popularity,
     questions: TableSource | None = None,
     aliases: TableSource | None = None,
-    scale: str | None = None,
+    scale: StatedScale | None = None,
     min_major: int = Settings.min_major,
     negatives: int = Settings.negatives,
     seed: int = Settings.seed,
@@ -102,10 +103,10 @@ def train(
         needs_groups=needs_groups,
         questions=sheet,
     )
-    asked = None if sheet is None else read_questions(sheet, Vocabulary.of(cohort.interests))
+    asked = None if sheet is None else read_questions(sheet, Vocabulary(cohort.interests.items))
     trainer = Trainer(cohort, settings, progress, asked)
     model = trainer.fit(method)
-    notes = (*cohort.notes, *trainer.notes, *describe_balance(trainer.balance))
+    notes = (*cohort.notes, *trainer.notes, *describe_balance(trainer.balance, aware=bool(model.group_heads)))
     return Recommender(model, (f"Learned from {len(trainer.cohort):,} people.", *notes))
 
 

@@ -8,9 +8,8 @@ from typer import Argument, Option
 
 import fairpath
 from fairpath.cli import options
-from fairpath.cli.output import check_report_files, deliver, progress, say
+from fairpath.cli.output import check_only_synthetic_is_replaced, check_report_files, deliver, progress, say
 from fairpath.data.writing import TABLE_SUFFIXES, make_folder, write_table
-from fairpath.errors import InputError
 
 Effect = Annotated[float, Option(help="The difference in acceptance, on its scale of 0 to 1.")]
 Spread = Annotated[float, Option(help="The standard deviation of one rating.")]
@@ -104,13 +103,10 @@ def simulate(
 
     Example: fairpath study simulate --people 320 -o synthetic.csv
     """
-    from fairpath.data.reading import read_table
-
     if output.suffix.lower() not in TABLE_SUFFIXES:
         make_folder(output)
         output /= "ratings.csv"
-    if output.exists() and not read_table(output).is_synthetic():
-        raise InputError(f"{output} exists and is not synthetic, so it may be a real study's. Choose another name.")
+    check_only_synthetic_is_replaced(output)
     ratings = fairpath.simulate_study(
         people=people, effect=effect, baseline=baseline, sd=sd, correlation=correlation, study=study, seed=seed
     )

@@ -6,7 +6,7 @@ from typer import Argument, Option
 import fairpath
 from fairpath.cli import options
 from fairpath.cli.output import progress, say
-from fairpath.data.writing import check_output
+from fairpath.data.writing import check_model_output
 
 
 def calibrate(
@@ -21,7 +21,7 @@ def calibrate(
 
     Example: fairpath calibrate starter students.csv -o ours.fairpath
     """
-    check_output(output, inputs=(people, likes))
+    check_model_output(output, (people, likes))
     with progress() as step:
         step("Balancing the lists")
         recommender = fairpath.load(model).calibrate(people, likes=likes, id=id, group=group)

@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from fairpath.cli import options
-from fairpath.cli.output import progress, say
+from fairpath.cli.output import check_only_synthetic_is_replaced, progress, say
 from fairpath.data.writing import TABLE_SUFFIXES, check_output, make_folder, write_table
+from fairpath.errors import InputError
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,8 +40,11 @@ def movielens(download: Download, output: Folder) -> None:
     from fairpath.data import public
 
     found = public.movielens(download)
+    tables = {output / "people.csv": found.people, output / "likes.csv": found.likes, output / "items.csv": found.items}
+    if taken := [path for path in tables if path.exists()]:
+        raise InputError(f"{taken[0]} exists already. Remove it, or choose another folder.")
     make_folder(output)
-    _write({output / "people.csv": found.people, output / "likes.csv": found.likes, output / "items.csv": found.items})
+    _write(tables)
 
 
 @app.command()
@@ -69,6 +73,8 @@ def simulate(
     else:
         make_folder(output)
         people_file, likes_file = output / "people.csv", output / "likes.csv"
+    # Only the people are marked, so they vouch for the likes beside them.
+    check_only_synthetic_is_replaced(people_file, *[likes_file] * (made.likes is not None and not people_file.exists()))
     _write({people_file: made.people} | ({} if made.likes is None else {likes_file: made.likes}))
     say("These people are synthetic.")
 

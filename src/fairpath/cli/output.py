@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fairpath.data.writing import check_output
+from fairpath.errors import InputError
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -50,8 +51,23 @@ def progress() -> Iterator[Callable[[str], None]]:
         yield status.update if remarks.is_terminal else log
 
 
+def check_distinct(*outputs: Path | None) -> None:
+    named = [path.resolve() for path in outputs if path]
+    if len(set(named)) < len(named):
+        raise InputError("Two outputs have the same name, so one would replace the other. Give each its own.")
+
+
+def check_only_synthetic_is_replaced(*paths: Path) -> None:
+    from fairpath.data.reading import read_table
+
+    for path in paths:
+        if path.exists() and not read_table(path).is_synthetic():
+            raise InputError(f"{path} exists and is not marked synthetic, so it may be real data. Choose another name.")
+
+
 def check_report_files(json_file: Path | None, report_file: Path | None, inputs: Iterable[Path | None]) -> None:
     inputs = list(inputs)
+    check_distinct(json_file, report_file)
     if json_file:
         check_output(json_file, inputs=inputs)
     if report_file:

@@ -5,7 +5,7 @@ from typer import Option
 
 import fairpath
 from fairpath.cli import options
-from fairpath.cli.output import check_report_files, deliver, progress, say
+from fairpath.cli.output import check_distinct, check_report_files, deliver, progress, say
 from fairpath.data.writing import TABLE_SUFFIXES, check_output, write_table
 from fairpath.errors import InputError
 
@@ -42,6 +42,7 @@ def questionnaire(
     """
     if sheet and marked:
         raise InputError("Give either --sheet, to write one, or --marked, to read them back.")
+    check_distinct(output, sheet, json_file, report_file)
     inputs = people, likes, items, aliases, *(marked or ())
     for table in filter(None, (output, sheet)):
         check_output(table, suffixes=TABLE_SUFFIXES, inputs=inputs)

@@ -6,7 +6,7 @@ from typer import Option
 import fairpath
 from fairpath.cli import options
 from fairpath.cli.output import progress, say
-from fairpath.data.writing import check_output
+from fairpath.data.writing import check_model_output
 
 
 def train(
@@ -30,7 +30,7 @@ def train(
 
     Example: fairpath train people.csv --interests R1:C8 --group gender -o model.fairpath
     """
-    check_output(output, inputs=(people, likes, aliases, questions))
+    check_model_output(output, (people, likes, aliases, questions))
     with progress() as step:
         recommender = fairpath.train(
             people,

@@ -81,7 +81,7 @@ Interests: TypeAlias = Ratings | Likes
 
 
 def _matching(held: Sequence[str], wanted: Sequence[str]) -> tuple[Ints, Ints]:
-    """The positions, in each list, of the items that are in both."""
-    position = {item: index for index, item in enumerate(held)}
-    found = np.array([position.get(item, -1) for item in wanted], dtype=np.int64)
+    """The positions, in each list, of the items that are in both, whatever their case."""
+    position = {item.lower(): index for index, item in enumerate(held)}
+    found = np.array([position.get(item.lower(), -1) for item in wanted], dtype=np.int64)
     return found[found >= 0], np.flatnonzero(found >= 0)

@@ -5,7 +5,7 @@ import polars as pl
 from scipy import sparse
 
 from fairpath.data.interests import Likes
-from fairpath.data.labels import counted
+from fairpath.data.labels import counted, tidy_labels
 from fairpath.data.table import Table
 from fairpath.errors import InputError
 
@@ -18,7 +18,13 @@ def liker_ids(table: Table, id_column: str) -> pl.Series:
 def read_likes(table: Table, id_column: str, ids: pl.Series) -> tuple[Likes, list[str]]:
     """The likes of the people in `ids`, and notes on the rows that were left out."""
     likers, liked = liker_ids(table, id_column), table.text("item")
-    items = liked.drop_nulls().unique().sort()
+    notes = _check_extra_columns(table)
+    items = liked.drop_nulls().unique()
+    if repeats := len(items) - items.str.to_lowercase().n_unique():
+        liked = liked.replace(tidy_labels(liked).spellings)
+        items = liked.drop_nulls().unique()
+        notes.append(f"Merged {counted(repeats, 'item')} with others that differ only in case.")
+    items = items.gather(items.str.to_lowercase().arg_sort())
     pairs = (
         pl.DataFrame({"person": likers, "item": liked})
         .lazy()
@@ -36,6 +42,20 @@ def read_likes(table: Table, id_column: str, ids: pl.Series) -> tuple[Likes, lis
         shape=(len(ids), len(items)),
     )
     matrix.data[:] = 1  # the same like twice is one like
-    left_out = len(table) - len(pairs)
-    notes = [f"Left out {counted(left_out, 'row')} of {table.name} with no item or an unknown id."] if left_out else []
+    if left_out := len(table) - len(pairs):
+        notes.append(f"Left out {counted(left_out, 'row')} of {table.name} with no item or an unknown id.")
     return Likes(tuple(items.to_list()), matrix), notes
+
+
+def _check_extra_columns(table: Table) -> list[str]:
+    """Every row is a like, which a column of ratings suggests that the user did not mean."""
+    notes = []
+    for column in filter(table.has, ("like", "liked", "likes", "rating", "score", "value")):
+        dislikes = table.text(column).str.to_lowercase().is_in(["0", "-1", "no", "false", "dislike"])
+        if dislikes.any():
+            raise InputError(
+                f"{table.name}, row {table.row(dislikes.arg_true()[0])}: column '{column}' says that this is no like, "
+                "but every row counts as one. Remove such rows."
+            )
+        notes.append(f"Every row of {table.name} counts as a like, whatever its {column}.")
+    return notes

@@ -35,17 +35,23 @@ class Outcome:
         return _key(value) in map(_key, self.names)
 
     def equals(self, value: str) -> Ints:
-        """1, 0, or -1 where there is no value. In a yes-or-no column, `yes`, `true` and `1` are one value."""
-        if self.is_yes_or_no and _key(value) in _POLARITY:
-            matches = [_POLARITY[_key(name)] == _POLARITY[_key(value)] for name in self.names]
-        else:
-            matches = [_key(name) == _key(value) for name in self.names]
-        return np.array([*matches, -1])[self.codes]
+        """1, 0, or -1 where there is no value."""
+        return np.array([*(_key(name) == _key(value) for name in self.names), -1])[self.codes]
+
+    def meaning_yes(self, value: str) -> Ints:
+        """Like `equals`, but `yes`, `Y`, `true` and `1` are one value, and so are their opposites."""
+        if (side := _POLARITY.get(_key(value))) is None:
+            return self.equals(value)
+        return np.array([*(_POLARITY.get(_key(name)) == side for name in self.names), -1])[self.codes]
+
+    def in_words(self, sides: Ints) -> str:
+        yes, no = ([self.names[code] for code in np.unique(self.codes[sides == side])] for side in (1, 0))
+        return f"{some(yes) or 'yes'}" + (f", not {some(no)}" if no else "")
 
     def positives(self, named: str | None, option: str) -> Ints:
         if named is None and not self.is_yes_or_no:
             raise InputError(f"{self.where} holds {some(self.names)}. Name the positive value with {option}.")
-        found = self.equals(named or "yes")
+        found = self.meaning_yes(named or "yes")
         if named is not None and not (found == 1).any():
             raise InputError(f"{self.where} never holds '{named}', only {some(self.names)}. Correct {option}.")
         return found
@@ -55,7 +61,7 @@ class Outcome:
         if self.looks_like_scores and truth_positive is None:
             raise InputError(f"{self.where} holds measurements ({some(self.names, 4)}). Turn them into 0 and 1 first.")
         if truth_positive is None and positive is not None and self.is_yes_or_no:
-            return self.equals(positive if _key(positive) in _POLARITY else "yes")
+            return self.meaning_yes(positive if _key(positive) in _POLARITY else "yes")
         return self.positives(positive if truth_positive is None else truth_positive, "--truth-positive")
 
 
@@ -79,8 +85,8 @@ def read_outcomes(
 
 
 def _tidied(text: str) -> str | None:
-    """`NA` is no decision, and `1.0` is `1`."""
-    if fold(text) in NO_NUMBER:
+    """`NA` or `?` is no decision, and `1.0` is `1`."""
+    if fold(text) in (*NO_NUMBER, "?"):
         return None
     number = _number(text)
     return str(int(number)) if number is not None and number.is_integer() else text

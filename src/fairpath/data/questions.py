@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from fairpath.data.interests import Interests, Ratings
 from fairpath.data.table import Table, fold, shorten
 from fairpath.errors import InputError
 
@@ -12,18 +11,13 @@ Questions: TypeAlias = dict[str, str]  # each item's text, in asking order
 
 
 class Vocabulary:
-    """The items on offer. Rating columns match in any case, as all columns do; liked items are exact ids."""
+    """The items on offer, found whatever their case."""
 
-    def __init__(self, items: Iterable[str], *, any_case: bool) -> None:
-        self._key = fold if any_case else str.strip
-        self._items = {self._key(item): item for item in items}
-
-    @staticmethod
-    def of(interests: Interests) -> "Vocabulary":
-        return Vocabulary(interests.items, any_case=isinstance(interests, Ratings))
+    def __init__(self, items: Iterable[str]) -> None:
+        self._items = {fold(item): item for item in items}
 
     def get(self, name: str | None) -> str | None:
-        return self._items.get(self._key(name or ""))
+        return self._items.get(fold(name or ""))
 
     def find(self, name: str | None, where: str) -> str:
         if (item := self.get(name)) is None:

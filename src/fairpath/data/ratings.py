@@ -7,25 +7,25 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from fairpath.data.arrays import Floats, Mask
+from fairpath.data.arrays import Floats, Ints, Mask
 from fairpath.data.interests import Ratings
 from fairpath.data.table import Table, fold
 from fairpath.errors import InputError
+
+StatedScale = str | Sequence[str] | Sequence[float]
 
 
 @dataclass(frozen=True)
 class Scale:
     low: float
     high: float
-    words: tuple[str, ...] = ()  # where answers may be typed as words: those for 1, 2, 3...
-
-    @property
-    def is_yes_or_no(self) -> bool:
-        return (self.low, self.high) == (0, 1)
+    words: tuple[str, ...] = ()  # where answers may be typed as words: those for low, low + 1...
 
     @staticmethod
-    def parse(stated: str) -> "Scale":
-        """Read `1:5`, or the words from lowest to highest, as in `Dislike,Neutral,Like`."""
+    def parse(stated: StatedScale) -> "Scale":
+        """Read `1:5`, or the words from lowest to highest, as in `Dislike,Neutral,Like`; or either as a list."""
+        if not isinstance(stated, str):
+            stated = ("," if isinstance(stated[0], str) else ":").join(map(str, stated))
         words = tuple(word.strip() for word in stated.split(","))
         if len({fold(word) for word in words if word[:1].isalpha()}) == len(words) > 1:
             return Scale(1, len(words), words)
@@ -36,6 +36,9 @@ class Scale:
         if not (math.isfinite(high - low) and low < high):
             raise InputError(f"--scale '{stated}' is no scale. Write its ends, as in 1:5, or its words, as in No,Yes.")
         return Scale(low, high)
+
+
+YES_OR_NO = Scale(0, 1, ("No", "Yes"))
 
 
 def rating_columns(table: Table, stated: str | Sequence[str]) -> list[str]:
@@ -55,7 +58,7 @@ def rating_columns(table: Table, stated: str | Sequence[str]) -> list[str]:
 def read_ratings(table: Table, columns: Sequence[str], scale: Scale | None) -> Ratings:
     """Without a stated scale, take the one that the answers span."""
     if scale and scale.words:
-        table = _words_to_numbers(table, columns, scale.words)
+        table = _words_to_numbers(table, columns, scale)
     values = np.column_stack([table.numbers(column).to_numpy() for column in columns])
 
     def refuse(wrong: Mask, problem: str) -> None:
@@ -67,27 +70,34 @@ def read_ratings(table: Table, columns: Sequence[str], scale: Scale | None) -> R
             )
 
     if scale is None:
-        distinct = np.unique(values[~np.isnan(values)])
+        distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
         if len(distinct) < 2:
             raise InputError(f"{table.name}: the interest columns hold no answers that differ. Check --interests.")
-        low, high = _without_codes(distinct)
+        low, high = _without_codes(distinct, counts)
         refuse((values < low) | (values > high), f"far from the other answers ({low:g} to {high:g})")
         scale = Scale(math.floor(low), math.ceil(high))
     refuse((values < scale.low) | (values > scale.high), f"outside the scale of {scale.low:g} to {scale.high:g}")
     return Ratings(tuple(columns), values, (scale.low, scale.high))
 
 
-def _without_codes(distinct: Floats) -> tuple[float, float]:
-    """The range of the answers, less codes such as 99 or -9: values further from the rest than the rest are wide."""
-    widest = int(np.diff(distinct).argmax())
-    rest = max(distinct[: widest + 1], distinct[widest + 1 :], key=len)
-    if len(rest) >= 3 and distinct[widest + 1] - distinct[widest] >= rest[-1] - rest[0]:
-        return _without_codes(rest)
+def _without_codes(distinct: Floats, counts: Ints) -> tuple[float, float]:
+    """The range of the answers, less codes such as 99 or -1.
+
+    A code is further from the answers than they are wide, or is rare and cut off from a short, unbroken scale.
+    """
+    if len(distinct) > 2:
+        cut = int(np.diff(distinct).argmax()) + 1
+        kept = max(slice(cut), slice(cut, None), key=lambda side: counts[side].sum())
+        rest, gap = distinct[kept], distinct[cut] - distinct[cut - 1]
+        is_far = len(rest) >= 3 and gap >= rest[-1] - rest[0]
+        is_stray = 2 <= len(rest) <= 12 and gap > 1 >= np.diff(rest).min() and counts[kept].sum() > 0.98 * counts.sum()
+        if is_far or is_stray:
+            return _without_codes(rest, counts[kept])
     return float(distinct[0]), float(distinct[-1])
 
 
-def _words_to_numbers(table: Table, columns: Sequence[str], words: Sequence[str]) -> Table:
-    number = {fold(word): str(position) for position, word in enumerate(words, start=1)}
+def _words_to_numbers(table: Table, columns: Sequence[str], scale: Scale) -> Table:
+    number = {fold(word): str(position) for position, word in enumerate(scale.words, start=int(scale.low))}
 
     def translated(column: str) -> pl.Series:
         typed = table.text(column)

@@ -59,6 +59,12 @@ def check_output(path: Path, *, suffixes: Collection[str] | None = None, inputs:
         raise _unwritable(path, error) from None
 
 
+def check_model_output(path: Path, inputs: Iterable[Path | None]) -> None:
+    check_output(path, inputs=inputs)
+    if path.suffix.lower() in TABLE_SUFFIXES:
+        raise InputError(f"Cannot write {path}: a model is not a table. Use a name such as model.fairpath.")
+
+
 def make_folder(path: Path) -> None:
     try:
         path.mkdir(parents=True, exist_ok=True)

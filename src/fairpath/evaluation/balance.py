@@ -10,7 +10,9 @@ from fairpath.model.balancing import Balance
 _NOTICEABLE_GAP = 0.03  # beyond the chance level
 
 
-def describe_balance(balance: Balance | None) -> list[str]:
+def describe_balance(balance: Balance | None, *, aware: bool = False) -> list[str]:
+    if aware:
+        return ["NOT balanced: an aware model reads each person's group, and serves only as a baseline."]
     if balance is None:
         return []
     notes = []

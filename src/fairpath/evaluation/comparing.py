@@ -111,7 +111,8 @@ def compare_methods(
         for method, lists in gathered.items():
             lists.add(trainer.fit(method), test)
         if number == 1:
-            notes += [prefix + note for note in dict.fromkeys(trainer.notes + describe_balance(trainer.balance))]
+            balance = describe_balance(trainer.balance if "fair" in methods else None)
+            notes += [prefix + note for note in dict.fromkeys([*trainer.notes, *(f"fair: {note}" for note in balance)])]
     progress("Measuring")
     probes: dict[tuple[str, bool], Probe] = {}
     measures = {}

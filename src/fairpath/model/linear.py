@@ -10,6 +10,7 @@ from fairpath.data.interests import Interests, Likes, Ratings
 from fairpath.model.svd import principal_axes, product
 
 DIMENSIONS = 100
+_PEOPLE_A_DIMENSION = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +41,16 @@ class LikesEncoder:
 
 
 def fit_linear(interests: Interests, seed: int) -> RatingsEncoder | LikesEncoder:
+    # With nearly as many dimensions as people, the basis would span their rows, and give them away.
+    dimensions = max(1, min(DIMENSIONS, len(interests) // _PEOPLE_A_DIMENSION))
     if isinstance(interests, Likes):
         # Without the logarithm, the long tail's noise fills the vectors of training people and fails new ones.
         rarity = np.sqrt(np.log1p(len(interests) / interests.per_item())).astype(np.float32)
-        return LikesEncoder(rarity, principal_axes(_unit_rows(interests.matrix, rarity), DIMENSIONS, seed))
+        return LikesEncoder(rarity, principal_axes(_unit_rows(interests.matrix, rarity), dimensions, seed))
     centres = np.nanmean(interests.values, axis=0)
     if len(centres) <= DIMENSIONS:
         return RatingsEncoder(centres, np.eye(len(centres)))
-    return RatingsEncoder(centres, principal_axes(np.nan_to_num(interests.values - centres), DIMENSIONS, seed))
+    return RatingsEncoder(centres, principal_axes(np.nan_to_num(interests.values - centres), dimensions, seed))
 
 
 def _unit_rows(matrix: sparse.csr_array, rarity: Floats) -> sparse.csr_array:

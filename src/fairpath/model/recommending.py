@@ -1,5 +1,6 @@
 """From tables of people to a table of recommendations."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from fairpath.data.groups import read_groupings
 from fairpath.data.interests import Interests
 from fairpath.data.labels import counted, some
 from fairpath.data.likes import liker_ids, read_likes
-from fairpath.data.ratings import read_ratings
+from fairpath.data.ratings import YES_OR_NO, read_ratings
 from fairpath.data.table import Table
 from fairpath.errors import InputError
 from fairpath.model.explain import Reason, explain, is_explainable
@@ -37,7 +38,7 @@ def read_newcomers(
     model: Model, people: Table | None, likes: Table | None, id_column: str
 ) -> tuple[pl.Series, Interests, list[str]]:
     """Ids, interests in the model's items, and notes on what was left out."""
-    if model.scale is None or (likes is not None and model.scale.is_yes_or_no):
+    if model.scale is None or (likes is not None and model.scale == YES_OR_NO):
         if likes is None:
             raise InputError("This model was trained on likes. Give a table of id, item with --likes.")
         listed = (
@@ -45,13 +46,23 @@ def read_newcomers(
         )
         ids = listed.unique(maintain_order=True)
         every_like, notes = read_likes(likes, id_column, ids)
-        if unseen := every_like.matrix.nnz - every_like.about(model.items).matrix.nnz:
+        known = every_like.about(model.items)
+        if not known.matrix.nnz:
+            raise InputError(
+                f"{likes.name} has no item that the model knows, such as {some(model.items, 3)}. Check the items' "
+                "names."
+            )
+        if model.scale and len(only_others := ids.filter((known.per_person() == 0) & (every_like.per_person() > 0))):
+            notes.append(f"Taken to answer no to every question, as they like only other items: {some(only_others)}.")
+        if unseen := every_like.matrix.nnz - known.matrix.nnz:
             notes.append(f"Skipped {counted(unseen, 'like')} of items that the model does not know.")
         return ids, model.view(every_like), notes
 
     if people is None or likes is not None:
         raise InputError(f"This model reads ratings, not likes. Give a table with the columns {some(model.items)}.")
-    ids = read_ids(people, id_column, required=False)
+    # Row numbers under the name `id` would be joined to a column such as `Student ID`, and land on the wrong people.
+    has_own_ids = any(re.search(r"(\b|_)(?i:id)(\b|_)|[a-z]I[dD]\b", column) for column in people.columns)
+    ids = read_ids(people, id_column, required=has_own_ids)
     present = [item for item in model.items if people.has(item)]
     absent = [item for item in model.items if not people.has(item)]
     if len(present) < model.fewest_answers:
@@ -61,6 +72,8 @@ def read_newcomers(
         )
     ratings = replace(read_ratings(people, present, model.scale), items=tuple(present)).about(model.items)
     notes = [f"{people.name} has no column for {some(absent)}; they count as unanswered."] if absent else []
+    if not people.has(id_column):
+        notes.append(f"{people.name} has no id column, so people go by their row numbers.")
     return ids, ratings, notes
 
 

@@ -11,7 +11,7 @@ from fairpath.data.cohort import Cohort
 from fairpath.data.interests import Interests, Ratings
 from fairpath.data.labels import counted, some
 from fairpath.data.questions import Questions
-from fairpath.data.ratings import Scale
+from fairpath.data.ratings import YES_OR_NO, Scale
 from fairpath.errors import InputError
 from fairpath.model.balancing import Balance, comparable
 from fairpath.model.calibrating import balance
@@ -58,7 +58,7 @@ class Trainer:
                 method=name,
                 majors=self.majors,
                 items=interests.items,
-                scale=Scale(*interests.scale, self.cohort.scale_words) if isinstance(interests, Ratings) else None,
+                scale=_scale_of(self.cohort),
                 fewest_answers=_fewest_answers(interests),
                 encoder=encoder,
                 directions=directions,
@@ -170,6 +170,15 @@ class Trainer:
     def _fit_head(self, method: Method, vectors: Floats, labels: Ints) -> Head:
         known = labels >= 0
         return fit_head(vectors[known], labels[known], len(self.majors), l2=_PAPER_L2 if method.follows_paper else None)
+
+
+def _scale_of(cohort: Cohort) -> Scale | None:
+    ratings = cohort.interests
+    if not isinstance(ratings, Ratings):
+        return None
+    if ratings.scale == (0, 1) and not (np.nan_to_num(ratings.values) % 1).any():
+        return YES_OR_NO
+    return Scale(*ratings.scale, cohort.scale_words)
 
 
 def _fewest_answers(interests: Interests) -> int:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from functools import partial
 
-from fairpath.data.labels import counted
+from fairpath.data.labels import counted, some
+from fairpath.data.table import NO_NUMBER, fold
 from fairpath.fairness.audit.auditing import Audit
 from fairpath.fairness.audit.criteria import ALLOCATION, QUALITY_OF_SERVICE
 from fairpath.fairness.audit.local_law import LocalLawTable
@@ -56,6 +57,9 @@ def _summary(audit: Audit) -> str:
         sentences.append(f"Left out for having no decision: {audit.without_decision:,}.")
     if audit.without_truth:
         sentences.append(f"Left out of the error rates for having no true outcome: {audit.without_truth:,}.")
+    labels = {label for table in audit.tables for group in table.groups for label in group.group}
+    if marks := sorted(label for label in labels if fold(label) in (*NO_NUMBER, "?")):
+        sentences.append(f"{some(marks)} is compared as a group; if it means unknown, empty those cells.")
     if audit.request.sampling_weight:
         effective = sum(group.effective_n for group in audit.tables[0].groups)
         sentences.append(f"Rates are weighted, with intervals as for about {effective:,.0f} people.")

@@ -6,6 +6,7 @@ from fairpath.data.labels import some
 from fairpath.fairness.audit.criteria import Criterion
 from fairpath.fairness.audit.strata import ChiSquared, Conditional
 from fairpath.fairness.audit.tables import AuditTable
+from fairpath.fairness.intervals import Undefined
 from fairpath.report.audit_guide import TITLES
 from fairpath.report.document import Finding, p_value
 
@@ -37,6 +38,8 @@ def _evidence(criterion: Criterion) -> str:
     evidence = criterion.evidence
     if criterion.verdict == "met":
         return "the groups are within the margin of each other"
+    if isinstance(criterion.measure, Undefined):
+        return criterion.measure.reason
     if criterion.verdict == "too little data" or evidence is None:
         return "the data can neither show nor rule out a gap beyond the margin"
     high, low = (f"{rate:.1%}" for rate in evidence.rates)

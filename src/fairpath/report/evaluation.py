@@ -21,6 +21,8 @@ def evaluation_document(evaluation: Evaluation) -> Document:
 def list_audit_document(audit: ListAudit) -> Document:
     lists = audit.lists
     summary = f"The lists of {lists.people - lists.without_list:,} people."
+    if not lists.gap:
+        summary += " No group column has two groups, so there is no gap to measure."
     if lists.without_list:
         summary += f" Another {lists.without_list:,} have no list, and count as misses."
     return Document("Audit of ranked lists", summary, list_sections({"These lists": lists}), audit.synthetic)

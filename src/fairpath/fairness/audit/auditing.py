@@ -83,7 +83,13 @@ def audit_counts(counts: Counts, request: Request, *, synthetic: bool) -> Audit:
             tests = strata.independence_tests(every[1:], compared)
             conditional.append(
                 strata.Conditional(
-                    groups.by, reading.decision, request.given, named, adjusted, strata.is_reversed(adjusted), *tests
+                    groups.by,
+                    reading.decision,
+                    request.given,
+                    named,
+                    adjusted,
+                    strata.is_reversed(adjusted, overall),
+                    *tests,
                 )
             )
 
@@ -127,8 +133,9 @@ def _readings(counts: Counts, request: Request) -> tuple[list[_Reading], str]:
             cut = "above its median, {:g}" if request.threshold == "median" else "{:g} or more"
             means = f"{column} is {cut.format(counts.threshold)}"
         else:
-            yes, no = ([decision.names[code] for code in np.unique(decision.codes[decided == side])] for side in (1, 0))
-            means = f"{column} is {some(yes) or 'yes'}" + (f", not {some(no)}" if no else "")
+            means = f"{column} is {decision.in_words(decided)}"
+        if truth:
+            means += f". Truly positive means that {request.truth} is {truth.in_words(actual)}"
         return [_Reading(None, decided, actual)], means
 
     if len(decision.names) > MOST_CLASSES:

@@ -62,9 +62,12 @@ def collect(frame: "nw.LazyFrame[Any]") -> pl.DataFrame:
 
 
 def _without_nan(frame: "nw.LazyFrame[Any]", request: Request) -> "nw.LazyFrame[Any]":
-    changes = []
+    changes, schema = [], frame.collect_schema()
     for column in _numbers(request):
-        number = nw.col(column).cast(nw.Float64)
+        number = nw.col(column)
+        if schema[column] == nw.Float32:  # through its digits, or a score of 0.7 would fall short of a threshold of 0.7
+            number = number.cast(nw.String)
+        number = number.cast(nw.Float64)
         # DuckDB trusts Parquet statistics that leave NaN out, unless a function hides the column from its optimiser.
         is_nan = (number.exp() if frame.implementation.is_duckdb() else number).is_nan()
         changes.append(nw.when(~is_nan).then(number).alias(column))  # most engines order NaN above every threshold

@@ -9,7 +9,7 @@ from scipy.special import chdtrc
 from fairpath.data.arrays import Floats, Ints
 from fairpath.fairness.audit.rates import Rates, Tally
 from fairpath.fairness.audit.tables import AuditTable
-from fairpath.fairness.intervals import Measure, Undefined, bounded_mean
+from fairpath.fairness.intervals import Estimate, Measure, Undefined, bounded_mean
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,10 @@ def adjust(overall: Rates, within: Sequence[Tally], compared: Ints, names: Seque
     return tuple(adjusted)
 
 
-def is_reversed(adjusted: Sequence[Adjusted]) -> bool:
+def is_reversed(adjusted: Sequence[Adjusted], overall: AuditTable) -> bool:
+    gap = overall.criteria["independence"].measure
+    if not isinstance(gap, Estimate) or gap.low <= 0:  # a gap that may be noise has no direction to reverse
+        return False
     rates = sorted(
         (entry.selection_rate, entry.adjusted_rate.value) for entry in adjusted if entry.adjusted_rate.value is not None
     )

@@ -31,7 +31,8 @@ def consent(request: HttpRequest) -> HttpResponse:
         )
     person, _earliest = cookies.visitor(request)
     is_theirs = person is not None and person.pilot == link.pilot and link.external_id in (None, person.external_id)
-    if person and is_theirs and not person.finished and (link.external_id or not recruitment.lab_mode):
+    # An id shows who is here. Without one, only an unfinished visit on someone's own computer is taken up again.
+    if person and is_theirs and (link.external_id or not (person.finished or recruitment.lab_mode)):
         return go_to(address_of(person))
     if owner := link.owner():
         return _admit(request, owner, recruitment, by_link=True)
@@ -89,7 +90,8 @@ def _admit(request: HttpRequest, person: Participant, recruitment: Recruitment, 
 
 @require_POST
 def leave(request: HttpRequest) -> HttpResponse:
-    return cookies.clear(go_to("./"), cookies.PLACE)
+    person, _earliest = cookies.visitor(request)
+    return cookies.clear(go_to(f"./?pilot={cookies.pilot_key()}" if person and person.pilot else "./"), cookies.PLACE)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -38,8 +38,9 @@ def step(request: HttpRequest, number: int) -> HttpResponse:
     (person, earliest), index = cookies.visitor(request), number - 1
     if person is None:
         return go_to("./")
-    # A form left open by the computer's last user must not answer for this one.
-    if index < earliest or not progress.may_answer(person, index) or request.POST.get("_for", person.id) != person.id:
+    # A form left open by the computer's last user, or worded for another gender, must not answer for this one.
+    addressee = _addressee(person, index)
+    if index < earliest or not progress.may_answer(person, index) or request.POST.get("_for", addressee) != addressee:
         return go_to(address_of(person))
     version = edition(person.version_id)
     page = page_form(person, version, index, posted_to(request))
@@ -72,6 +73,7 @@ def step(request: HttpRequest, number: int) -> HttpResponse:
     ]
     context |= {
         "form": page.form,
+        "addressee": addressee,
         "number": number,
         "total": len(version.steps),
         "back": address_of(person, earlier[0]) if earlier else "",
@@ -107,11 +109,16 @@ def complete(request: HttpRequest) -> HttpResponse:
     return go_to(completion_address(person) or "done" if person and person.finished else "./")
 
 
+def _addressee(person: Participant, index: int) -> str:
+    pages = [step.page for step in edition(person.version_id).steps[index : index + 1]]
+    by_gender = any(question.text_by_gender for page in pages for question in page.questions)
+    return f"{person.id} {person.answers.get('gender')}" if by_gender else person.id
+
+
 def _render(request: HttpRequest, name: str, person: Participant, context: dict[str, Any]) -> HttpResponse:
     code = "-".join(person.withdrawal_code[start : start + 4] for start in (0, 4, 8))
     about = {
         "protocol": edition(person.version_id).protocol,
-        "person_id": person.id,
         "code": code,
         "pilot": person.pilot,
     }
