@@ -86,7 +86,7 @@ def _seed_list(table: Table, name: str) -> Marks:
     listed = read_outcome(table, column)
     if not listed.is_yes_or_no:
         raise InputError(f"{listed.where} holds {some(listed.names)}. --seed-list needs yes and no, or 1 and 0.")
-    return Marks(column, listed.equals("yes"))
+    return Marks(column, listed.meaning_yes("yes"))
 
 
 def _checked(predict: Callable[[pl.DataFrame], Any], positive: str | None) -> Predict:
@@ -102,6 +102,6 @@ def _checked(predict: Callable[[pl.DataFrame], Any], positive: str | None) -> Pr
             return outcome.true_positives(positive, None) == 1
         if positive is None or (len(outcome.names) > 1 and not outcome.has(positive)):
             raise InputError(f"predict returned {some(outcome.names)}. Name the positive one with positive=.")
-        return outcome.equals(positive) == 1
+        return outcome.meaning_yes(positive) == 1
 
     return decide

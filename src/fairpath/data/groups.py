@@ -1,5 +1,6 @@
 """Who belongs to which group, for each group column and for their intersection."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from fairpath.data.table import Table
 from fairpath.errors import InputError
 
 MOST_GROUPS = 100  # in one column
+MOST_CELLS = 2_000  # in an intersection
 LARGE_GROUP = 100  # people; smaller groups are neither balanced nor allowed to set a headline gap
 
 
@@ -46,6 +48,14 @@ def check_group_count(source: str, column: str, groups: int, people: float) -> N
         )
 
 
+def check_cell_count(source: str, columns: Sequence[str], cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"{source}: {' × '.join(columns)} makes {cells:,} combinations, and the limit is {MOST_CELLS:,}. "
+            "Name fewer columns at a time, or merge labels."
+        )
+
+
 def read_groupings(table: Table, columns: Sequence[str]) -> tuple[Grouping, ...]:
     """One grouping for each column and, with several columns, a last one for their intersection."""
     groupings = []
@@ -53,6 +63,8 @@ def read_groupings(table: Table, columns: Sequence[str]) -> tuple[Grouping, ...]
         labels = tidy_labels(table.text(column))
         check_group_count(table.name, column, len(labels.names), len(table))
         groupings.append(Grouping((column,), tuple((name,) for name in labels.names), labels.codes))
+    cells = math.prod(max(len(grouping.labels), 1) for grouping in groupings)
+    check_cell_count(table.name, [grouping.by[0] for grouping in groupings], cells)
     return (*groupings, _intersection(groupings)) if len(groupings) > 1 else tuple(groupings)
 
 

@@ -5,46 +5,45 @@ import polars as pl
 from scipy import sparse
 
 from fairpath.data.interests import Likes
-from fairpath.data.labels import counted, tidy_labels
+from fairpath.data.labels import counted
 from fairpath.data.table import Table
 from fairpath.errors import InputError
 
 
-def liker_ids(table: Table, id_column: str) -> pl.Series:
+def liker_column(table: Table, id_column: str) -> str:
     """The likes table calls its id column `id`, or whatever the people table does."""
-    return table.text(id_column if table.has(id_column) else table.find("id", option="--id"))
+    return id_column if table.has(id_column) else table.find("id", option="--id")
 
 
 def read_likes(table: Table, id_column: str, ids: pl.Series) -> tuple[Likes, list[str]]:
     """The likes of the people in `ids`, and notes on the rows that were left out."""
-    likers, liked = liker_ids(table, id_column), table.text("item")
     notes = _check_extra_columns(table)
-    items = liked.drop_nulls().unique()
-    if repeats := len(items) - items.str.to_lowercase().n_unique():
-        liked = liked.replace(tidy_labels(liked).spellings)
-        items = liked.drop_nulls().unique()
-        notes.append(f"Merged {counted(repeats, 'item')} with others that differ only in case.")
-    items = items.gather(items.str.to_lowercase().arg_sort())
-    pairs = (
-        pl.DataFrame({"person": likers, "item": liked})
-        .lazy()
-        .select(
-            pl.col("person").cast(pl.Enum(ids), strict=False).to_physical().cast(pl.Int32),
-            pl.col("item").cast(pl.Enum(items)).to_physical().cast(pl.Int32),
-        )
-        .drop_nulls()
-        .collect(engine="streaming")
+    likers, liker_at = table.distinct_text(liker_column(table, id_column))
+    names, name_at = table.distinct_text("item")
+    spellings = pl.DataFrame({"name": names, "likes": np.bincount(name_at, minlength=len(names))}).with_columns(
+        key=pl.col("name").str.to_lowercase()
     )
+    usual = (
+        spellings.drop_nulls().sort("key", -pl.col("likes"), "name").unique("key", keep="first", maintain_order=True)
+    )
+    if merged := names.drop_nulls().n_unique() - len(usual):
+        notes.append(f"Merged {counted(merged, 'item')} with others that differ only in case.")
+    person, item = _positions(likers, ids).gather(liker_at), _positions(spellings["key"], usual["key"]).gather(name_at)
+    pairs = pl.DataFrame({"person": person, "item": item}).drop_nulls()
     if pairs.is_empty():
         raise InputError(f"{table.name}: no row has an item and the id of a known person. Check that the ids match.")
     matrix = sparse.csr_array(
         (np.ones(len(pairs), np.float32), (pairs["person"].to_numpy(), pairs["item"].to_numpy())),
-        shape=(len(ids), len(items)),
+        shape=(len(ids), len(usual)),
     )
     matrix.data[:] = 1  # the same like twice is one like
     if left_out := len(table) - len(pairs):
         notes.append(f"Left out {counted(left_out, 'row')} of {table.name} with no item or an unknown id.")
-    return Likes(tuple(items.to_list()), matrix), notes
+    return Likes(tuple(usual["name"].to_list()), matrix), notes
+
+
+def _positions(values: pl.Series, among: pl.Series) -> pl.Series:
+    return values.cast(pl.Enum(among), strict=False).to_physical().cast(pl.Int32)
 
 
 def _check_extra_columns(table: Table) -> list[str]:

@@ -79,6 +79,17 @@ class Table:
                 f"{self.name}: column {column.name!r} holds {column.dtype} values. Give one text or number a cell."
             ) from None
 
+    def distinct_text(self, name: str) -> tuple[pl.Series, pl.Series]:
+        """`text` for a long column of few values: the stored values, tidied, and each row's position among them."""
+        column = self.frame[self.find(name)]
+        column = column if column.dtype == pl.String else self.text(name)
+        categories = pl.first().fill_null("").cast(pl.Categorical(pl.Categories.random()))
+        coded = column.to_frame().lazy().select(categories).collect(engine="streaming").to_series()
+        values = coded.unique()
+        return Table(self.name, values.gather(values.to_physical().arg_sort()).to_frame()).text(
+            name
+        ), coded.to_physical()
+
     def numbers(self, name: str) -> pl.Series:
         """A column as finite Float64 values, null where a cell is empty or marked as missing."""
         column = self.frame[self.find(name)]

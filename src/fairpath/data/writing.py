@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import shutil
 from collections.abc import Collection, Iterable, Iterator
@@ -95,7 +96,9 @@ def write_table(frame: pl.DataFrame, path: Path) -> None:
         _check_fits_excel(frame, path)
     with replacing(path) as temporary:
         if suffix == ".parquet":
-            frame.write_parquet(temporary)
+            content = io.BytesIO()  # writing the file itself, Polars would report a full disk as a broken table
+            frame.write_parquet(content)
+            temporary.write_bytes(content.getbuffer())
         elif suffix == ".xlsx":
             _write_workbook(frame, temporary)
         else:

@@ -9,8 +9,10 @@ from fairpath.data.arrays import Floats, Ints
 from fairpath.data.groups import LARGE_GROUP, Grouping
 from fairpath.model.head import fit_head
 from fairpath.model.offsets import BALANCED_RANKS, CANDIDATES, Leaning, Offsets, Shortlist, choose, choose_ranks
+from fairpath.model.threads import blocks, side_by_side
 
 _STEPS = 24
+_BLOCK_PEOPLE = 8_500  # their candidates stay in the processor's cache
 _FIRST_STEP = 0.45  # as a share of the typical fit at the rank
 # A ridge penalty on the prices. The last sliver of balance costs the most accuracy, above all at the first ranks and
 # between groups whose interests hardly differ.
@@ -101,6 +103,12 @@ class _Search:
 
     def _tally(self, offered: Floats, prices: Floats) -> Floats:
         """For each major: how many people choose it, and the sums of their leanings and of their actual groups."""
-        positions = choose(self.candidates, offered, self.leanings, prices.astype(np.float32))
-        chosen = self.candidates[np.arange(len(positions)), positions]
-        return np.array([np.bincount(chosen, weights, self.majors) for weights in self.tallied])
+        narrow = prices.astype(np.float32)
+
+        def of_block(people: slice) -> Floats:
+            candidates = self.candidates[people]
+            positions = choose(candidates, offered[people], self.leanings[people], narrow)
+            chosen = candidates[np.arange(len(positions)), positions]
+            return np.array([np.bincount(chosen, weights[people], self.majors) for weights in self.tallied])
+
+        return np.sum(list(side_by_side(of_block, blocks(len(offered), _BLOCK_PEOPLE))), axis=0)

@@ -10,7 +10,7 @@ from fairpath.data.cohort import read_ids
 from fairpath.data.groups import read_groupings
 from fairpath.data.interests import Interests
 from fairpath.data.labels import counted, some
-from fairpath.data.likes import liker_ids, read_likes
+from fairpath.data.likes import liker_column, read_likes
 from fairpath.data.ratings import YES_OR_NO, read_ratings
 from fairpath.data.table import Table
 from fairpath.errors import InputError
@@ -42,7 +42,9 @@ def read_newcomers(
         if likes is None:
             raise InputError("This model was trained on likes. Give a table of id, item with --likes.")
         listed = (
-            liker_ids(likes, id_column).drop_nulls() if people is None else read_ids(people, id_column, required=True)
+            likes.text(liker_column(likes, id_column)).drop_nulls()
+            if people is None
+            else read_ids(people, id_column, required=True)
         )
         ids = listed.unique(maintain_order=True)
         every_like, notes = read_likes(likes, id_column, ids)

@@ -8,13 +8,10 @@ from itertools import product
 import numpy as np
 
 from fairpath.data.arrays import Mask
-from fairpath.data.groups import Grouping, check_group_count
+from fairpath.data.groups import Grouping, check_cell_count, check_group_count
 from fairpath.data.labels import tidy_labels
 from fairpath.data.table import fold
-from fairpath.errors import InputError
 from fairpath.fairness.audit.counting import Counts
-
-MOST_CELLS = 2_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +29,7 @@ def groups_by(counts: Counts, columns: Sequence[str]) -> Groups:
         names.append([*labels.names, "unknown (empty)" if "unknown" in map(fold, labels.names) else "unknown"])
         codes.append(labels.codes % len(names[-1]))
     shape = [len(labelled) for labelled in names]
-    if (cells := math.prod(max(size - 1, 1) for size in shape)) > MOST_CELLS or math.prod(shape) > 50 * MOST_CELLS:
-        raise InputError(
-            f"{table.name}: {' × '.join(columns)} makes {cells:,} combinations, and the limit is {MOST_CELLS:,}. "
-            "Name fewer columns at a time, or merge labels."
-        )
+    check_cell_count(table.name, columns, math.prod(max(size - 1, 2) for size in shape))
     cell = np.ravel_multi_index(codes, shape)
     unknown = (np.array(shape) - 1 == np.indices(shape).reshape(len(shape), -1).T).any(axis=1)
     shown = ~unknown | (np.bincount(cell, minlength=len(unknown)) > 0)

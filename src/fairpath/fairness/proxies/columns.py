@@ -17,7 +17,7 @@ _ID_NAME = re.compile(r"(^|[ _.-])id$")
 # These only recognise a number, however it is written. The table's reader decides what it means.
 _DIGITS = r"((\d+|\d{1,3}([.,'’\s]\d{2,3})*[.,'’\s]\d{3})([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?"
 _NUMBER = rf"^[+−-]?{_DIGITS}$"
-_AMOUNT = rf"^[+−-]?(\p{{Sc}}\s?|[A-Z]{{3}}\s)?[+−-]?{_DIGITS}\s?[\p{{L}}\p{{Sc}}%°/]{{0,10}}(m[23])?$"
+_AMOUNT = rf"^[+−-]?(\p{{Sc}}\s?|[A-Z]{{3}}\s)?[+−-]?{_DIGITS}\s?[\p{{L}}\p{{Sc}}%°/+]{{0,10}}(m[23])?$"
 
 
 @dataclass(frozen=True, eq=False)
