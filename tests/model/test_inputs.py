@@ -165,3 +165,9 @@ def test_row_numbers_never_pose_as_the_tables_own_ids(model, raters):
 
 def test_an_aware_model_is_not_called_balanced(raters):
     assert fairpath.train(raters, interests="Q1:Q16", method="aware", scale=(1, 5)).notes[-1].startswith("NOT balanced")
+
+
+def test_a_label_is_the_same_with_a_full_stop_or_in_wide_letters(model, raters):
+    typed = [{"female": "Female.", "male": "ｍａｌｅ"}[gender] for gender in raters["gender"][:50]]
+    untidy = fairpath.train(changed(raters, "gender", typed), interests="Q1:Q16")
+    assert untidy.notes == model.notes

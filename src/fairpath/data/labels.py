@@ -23,7 +23,7 @@ def usual_spellings(counts: Iterable[tuple[str, float]]) -> dict[str, str]:
     """The commonest spelling under each folded key. Between equals, Title beats lower, which beats UPPER."""
     usual: dict[str, str] = {}
     for text, _ in sorted(counts, key=lambda entry: (-entry[1], entry[0].isupper(), entry[0])):
-        usual.setdefault(fold(text), " ".join(text.split()))
+        usual.setdefault(_key(text), " ".join(text.split()))
     return usual
 
 
@@ -37,11 +37,15 @@ def tidy_labels(
     usual = usual_spellings((name, count) for text, count in counts if (name := renamed[text]))
     keys = sorted(usual)
     position = {key: index for index, key in enumerate(keys)}
-    code_of = {text: position[fold(name)] for text, name in renamed.items() if name}
+    code_of = {text: position[_key(name)] for text, name in renamed.items() if name}
     codes = typed.replace_strict(code_of, default=-1, return_dtype=pl.Int64).fill_null(-1).to_numpy()
     names = tuple(usual[key] for key in keys)
     spellings = {text: names[code_of[text]] if text in code_of else None for text in sorted(renamed)}
     return Labels(names, np.asarray(codes), spellings)
+
+
+def _key(label: str) -> str:
+    return fold(label).rstrip(".")
 
 
 def as_list(names: Names | None) -> list[str]:

@@ -34,7 +34,7 @@ def tidy_majors(typed: pl.Series, aliases: Mapping[str, str | None]) -> Labels:
         key = fold(text)
         if key in aliases:
             return aliases[key]
-        return None if key.replace("’", "'").strip("#.?!-–_/ ") in _NON_ANSWERS else text
+        return None if key.strip("#.?!-–_/ ") in _NON_ANSWERS else text
 
     return tidy_labels(typed, rename)
 

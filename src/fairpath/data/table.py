@@ -18,7 +18,7 @@ _COLUMNS_LISTED = 12
 
 def fold(name: str) -> str:
     """The key under which names match, whatever their case, padding or Unicode form."""
-    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold().replace("’", "'")
 
 
 def shorten(value: str) -> str:
@@ -136,7 +136,8 @@ class Table:
             raise InputError(f"{self.name}, row {self.row(index)}, column {column.name!r}: {cell} {problem}")
 
     def _matches(self, name: str) -> list[str]:
-        return self._headers.get(fold(name), [])
+        key = fold(name)
+        return self._headers.get(key) or self._headers.get(key.replace("_", " "), [])
 
     @cached_property
     def _headers(self) -> dict[str, list[str]]:
