@@ -1,6 +1,6 @@
 """Every feature through the command line, Python and HTTP, at three sizes of synthetic input. Prints a Markdown table.
 
-The paper's NCF and LDA take most of the time; `--quick` leaves them out beyond the small size.
+The paper's NCF and LDA would take twenty minutes at the largest size, and run there only with `--all`.
 """
 
 import json
@@ -119,11 +119,11 @@ with opened(pathlib.Path("study")):
 """
 
 
-def measure(name, quick):
+def measure(name, everything):
     participants = PARTICIPANTS[name]
     yield "`data simulate`", prepare(SIZES[name])
     for feature, command, call in FEATURES:
-        if call is None and quick and name != "Small":
+        if call is None and name == "Ten times that" and not everything:
             yield feature, "–"
             continue
         cost = run(*FAIRPATH, *command.format(participants=participants).split())
@@ -135,7 +135,7 @@ if __name__ == "__main__":
     rows = {}
     for name in SIZES:
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
-            for feature, result in measure(name, "--quick" in sys.argv):
+            for feature, result in measure(name, "--all" in sys.argv):
                 print(f"{name}: {feature}: {result}", file=sys.stderr)
                 rows.setdefault(feature, []).append(str(result))
     for cells in (["Feature", *SIZES], ["---"] * 4, *([feature, *results] for feature, results in rows.items())):

@@ -36,7 +36,8 @@ def run(site: Site, host: str, port: int, workers: int, on_ready: Callable[[str]
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # one person's sums are too small to share out
     multiprocessing.set_start_method("spawn", force=True)  # a fork would inherit Polars' locks without its threads
     local = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
-    url = site.public_url or f"http://{f'[{local}]' if ':' in local else local}:{port}/"
+    name = socket.gethostname() if local != address else f"[{local}]" if ":" in local else local
+    url = site.public_url or f"http://{name}:{port}/"
     threading.Thread(target=_when_answering, args=(local, port, lambda: on_ready(url)), daemon=True).start()
     Granian(
         f"{__name__}:application",
