@@ -1,5 +1,6 @@
 """One person at a time: the questions that a model asks, and its advice for a set of answers."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -106,11 +107,7 @@ class Adviser:
                 zip(ranking.majors[0].tolist(), ranking.scores[0].tolist(), strict=True)
             )
         ]
-        given = list(answers.values())
-        # Picking a single like is telling; a single different rating is not.
-        odd_ones = len(given) - max(map(given.count, set(given)))
-        says_little = odd_ones <= (len(self.choices) > 2 and len(given) > 10) and (bool(model.scale) or len(given) > 5)
-        return Advice(suggestions, self._themes(answers), says_little)
+        return Advice(suggestions, self._themes(answers), self._says_little(answers))
 
     def check(self, answers: Mapping[str, float]) -> Interests:
         """The answers as the model takes them, if they are enough for a list."""
@@ -140,6 +137,13 @@ class Adviser:
         raising = explanation.reasons(self.model.items, place, most=MOST_QUESTIONS)
         best = sorted(raising, key=lambda reason: reason.answer is not None and reason.answer <= middle)[:_REASONS]
         return [Because(r.item, self.texts[r.item], 1 if r.answer is None else r.answer, r.effect) for r in best]
+
+    def _says_little(self, answers: Mapping[str, float]) -> bool:
+        if self.model.scale is None and len(answers) < len(self.questions):  # a caller may send only the likes
+            return False
+        odd_ones = len(answers) - max(Counter(answers.values()).values())
+        # One yes among noes is telling. One different rating among many is not.
+        return odd_ones == 0 or (odd_ones == 1 and len(self.choices) > 2 and len(answers) > 10)
 
     def _themes(self, answers: Mapping[str, float]) -> list[ThemeScore]:
         by_theme: dict[str, list[float]] = {letter: [] for letter in THEMES}

@@ -14,7 +14,7 @@ from fairpath.web.links import full_address, go_to
 from fairpath.web.survey import cookies, progress
 from fairpath.web.survey.forms import page_form
 from fairpath.web.survey.models import Participant
-from fairpath.web.survey.versions import current, edition
+from fairpath.web.survey.versions import Edition, current, edition
 
 
 def address_of(person: Participant, step: int | None = None) -> str:
@@ -51,27 +51,12 @@ def step(request: HttpRequest, number: int) -> HttpResponse:
         onward = min(progress.next_step(saved, index), saved.step)
         return go_to(address_of(saved, onward if progress.may_answer(saved, onward) else None))
 
-    here, wording = version.steps[index], version.protocol.recommendations
-    context: dict[str, Any] = {"title": here.page.title, "intro": here.page.intro}
-    if here.interests:
-        context["intro"] = here.page.intro or prompt(version.asker)
-    elif here.page.kind == "recommendations":
-        presentation = next(arm.presentation for arm in version.protocol.arms if arm.name == person.arm)
-        context = {
-            "title": here.page.title or wording.title,
-            "intro": here.page.intro or wording.intro,
-            "explanation": wording.explanation if presentation == "explained" else "",
-            "majors": [
-                (entry, [page.form[f"{name}_{rank}"] for name in ("accept", "perceived")])
-                for rank, entry in enumerate(person.shown, start=1)
-            ],
-        }
     earlier = [
         at
         for at in range(earliest, index)
         if progress.next_step(person, at) == index and progress.may_answer(person, at)
     ]
-    context |= {
+    context = _wording(person, version, index, page.form) | {
         "form": page.form,
         "addressee": addressee,
         "number": number,
@@ -107,6 +92,22 @@ def done(request: HttpRequest) -> HttpResponse:
 def complete(request: HttpRequest) -> HttpResponse:
     person, _earliest = cookies.visitor(request)
     return go_to(completion_address(person) or "done" if person and person.finished else "./")
+
+
+def _wording(person: Participant, version: Edition, index: int, form: forms.Form) -> dict[str, Any]:
+    here, wording = version.steps[index], version.protocol.recommendations
+    if here.page.kind != "recommendations":
+        return {"title": here.page.title, "intro": here.page.intro or (here.interests and prompt(version.asker))}
+    presentation = next(arm.presentation for arm in version.protocol.arms if arm.name == person.arm)
+    return {
+        "title": here.page.title or wording.title,
+        "intro": here.page.intro or wording.intro,
+        "explanation": wording.explanation if presentation == "explained" else "",
+        "majors": [
+            (entry, [form[f"{name}_{rank}"] for name in ("accept", "perceived")])
+            for rank, entry in enumerate(person.shown, start=1)
+        ],
+    }
 
 
 def _addressee(person: Participant, index: int) -> str:
