@@ -129,6 +129,11 @@ class Table:
             if any(_has_decimal_commas(column.str.strip_chars()) for column in others):
                 self._refuse(text, points, _UNCLEAR)
 
+    def refuse_rows(self, wrong: pl.Series, problem: str) -> None:
+        """Name the first row for which `wrong` holds, if there is one."""
+        if wrong.any():
+            raise InputError(f"{self.name}, row {self.row(wrong.arg_true()[0])}: {problem}.")
+
     def _refuse(self, column: pl.Series, bad: pl.Series, problem: str) -> None:
         if bad.any():
             index = bad.arg_true()[0]

@@ -12,7 +12,6 @@ from fairpath.data.groups import Grouping, read_groupings
 from fairpath.data.labels import tidy_labels
 from fairpath.data.majors import tidy_majors
 from fairpath.data.table import Table
-from fairpath.errors import InputError
 from fairpath.evaluation.lists import ACCURACY_CUTS, ListMeasures, Lists, measure_lists
 
 
@@ -27,7 +26,7 @@ def audit_lists(table: Table, people: Table | None, groups: Sequence[str], truth
     people = _people_in(table, [*groups, *filter(None, [truth])]) if people is None else people
     ids = read_ids(people, "id", required=True)
     person = table.text("id").cast(pl.Enum(ids), strict=False).to_physical()
-    _refuse(table, person.is_null(), f"its id is not in {people.name}. Add that person, or remove the row")
+    table.refuse_rows(person.is_null(), f"its id is not in {people.name}. Add that person, or remove the row")
     own_majors = pl.Series([None] * len(people), dtype=pl.String)
     if truth is not None:
         typed = people.text(people.find(truth, option="--truth"))
@@ -36,10 +35,10 @@ def audit_lists(table: Table, people: Table | None, groups: Sequence[str], truth
     listed, own = majors.codes[: len(table)], majors.codes[len(table) :]
 
     rows = pl.DataFrame({"person": person, "rank": table.numbers("rank"), "major": listed})
-    _refuse(table, rows["major"] < 0, "the major is empty. Fill it in")
+    table.refuse_rows(rows["major"] < 0, "the major is empty. Fill it in")
     in_order = rows.select(pl.col("rank").eq_missing(pl.col("rank").rank("ordinal").over("person"))).to_series()
-    _refuse(table, ~in_order | rows["rank"].is_null(), "each person's ranks must be 1, 2, 3 and so on, once each")
-    _refuse(table, rows.select("person", "major").is_duplicated(), "the same major is twice in one list. Keep one")
+    table.refuse_rows(~in_order | rows["rank"].is_null(), "each person's ranks must be 1, 2, 3 and so on, once each")
+    table.refuse_rows(rows.select("person", "major").is_duplicated(), "the same major is twice in one list. Keep one")
 
     who, place = person.to_numpy().astype(np.int64), rows["rank"].to_numpy().astype(np.int64) - 1
     top = np.full((len(people), min(place.max() + 1, max(ACCURACY_CUTS))), -1)
@@ -57,7 +56,7 @@ def _people_in(table: Table, columns: Sequence[str]) -> Table:
     )
     people = pl.DataFrame([table.text(column).rename(column) for column in headers])
     first = people.select(pl.struct(pl.all()).is_first_distinct()).to_series()
-    _refuse(table, first & ~people["id"].is_first_distinct(), "this id has another group or truth in an earlier row")
+    table.refuse_rows(first & ~people["id"].is_first_distinct(), "this id has another group or truth in an earlier row")
     return Table(table.name, people.filter(first), pl.Series([table.row(at) for at in first.arg_true()]))
 
 
@@ -77,8 +76,3 @@ def _mean_scores(table: Table, who: Ints, listed: Ints, groupings: Sequence[Grou
             )
         )
     return tuple(means)
-
-
-def _refuse(table: Table, wrong: pl.Series, problem: str) -> None:
-    if wrong.any():
-        raise InputError(f"{table.name}, row {table.row(wrong.arg_true()[0])}: {problem}.")

@@ -34,6 +34,12 @@ def wilson(share: Floats, size: Floats, z: float = Z95) -> tuple[Floats, Floats]
     return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
 
 
+def least_differences(shares: Floats, sizes: Floats, z: float = Z95) -> Floats:
+    """[a, b] is a lower bound on a's share minus b's: Newcombe's, from the two Wilson intervals."""
+    low, high = wilson(shares, sizes, z)
+    return shares[:, None] - shares - np.hypot((shares - low)[:, None], high - shares)
+
+
 def proportion(share: float, size: float, z: float = Z95) -> Estimate:
     low, high = wilson(np.asarray(share), np.asarray(size), z)
     return Estimate(share, float(low), float(high))

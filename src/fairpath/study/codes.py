@@ -11,6 +11,7 @@ AGREEMENT = ("stereotype", "disparity_personal", "use_again", "recommend_to_othe
 ABOUT_PERSON = ("gender", "age", "standing", "open", *AGREEMENT)
 RATINGS_COLUMNS = ("participant", "arm", *ABOUT_PERSON, "rank", "major", "accept", "perceived")
 RECOMMENDATIONS = 3
+MOST_ARMS = 12
 
 # The columns of participants.csv that are not answers, with their meaning for the codebook.
 PARTICIPANT_COLUMNS = {

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
-from fairpath.study.codes import AGREEMENT, CHOICES, PARTICIPANT_COLUMNS
+from fairpath.study.codes import AGREEMENT, CHOICES, MOST_ARMS, PARTICIPANT_COLUMNS
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -133,7 +133,7 @@ class Protocol(Settings):
     title: Text
     contact: str = ""
     consent: Consent
-    arms: tuple[Arm, ...] = Field(min_length=1, max_length=12)
+    arms: tuple[Arm, ...] = Field(min_length=1, max_length=MOST_ARMS)
     fallback_arm: str
     recommendations: Recommendations
     debriefing: Debriefing

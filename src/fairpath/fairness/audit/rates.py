@@ -6,7 +6,7 @@ import numpy as np
 
 from fairpath.data.arrays import Floats, Ints, Mask
 from fairpath.fairness.audit.counting import Counts
-from fairpath.fairness.intervals import Z95, Estimate, Measure, Undefined, wilson
+from fairpath.fairness.intervals import Z95, Estimate, Measure, Undefined, least_differences, wilson
 
 # A cell is (decision, truth), each 0, 1, or 2 for missing.
 Cell = tuple[int, int]
@@ -45,12 +45,10 @@ class Rates:
         return [Estimate(*figures) if defined else Undefined(reason) for defined, *figures in rows]
 
     def least_differences(self, z: float = Z95) -> Floats:
-        """[a, b] is a lower bound on a's rate minus b's: Newcombe's, from the two Wilson intervals."""
-        low, high = wilson(self.shares, self.sizes, z)
-        return self.shares[:, None] - self.shares - np.hypot((self.shares - low)[:, None], high - self.shares)
+        return least_differences(self.shares, self.sizes, z)
 
     def least_ratios(self, z: float = Z95) -> Floats:
-        """[a, b] is a lower bound on a's rate over b's, by the same method. One over [b, a] is the upper bound."""
+        """[a, b] is a lower bound on a's rate over b's, by Newcombe's method. One over [b, a] is the upper bound."""
         low, high = wilson(self.shares, self.sizes, z)
         first, both = (low * (2 * self.shares - low))[:, None], self.shares[:, None] * self.shares
         below = both + np.sqrt(np.maximum(both**2 - first * high * (2 * self.shares - high), 0))

@@ -7,7 +7,7 @@ import numpy as np
 
 from fairpath.data.arrays import Mask
 from fairpath.data.groups import LARGE_GROUP, Grouping
-from fairpath.fairness.intervals import Estimate, Measure, Undefined, proportion, wilson
+from fairpath.fairness.intervals import Estimate, Measure, Undefined, least_differences, proportion
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,7 @@ def _gap(selected: Mask, grouping: Grouping) -> Measure:
     if len(sizes) < 2:
         return Undefined("fewer than two groups have an outcome")
     rates = np.array([selected[grouping.codes == code].mean() for code in range(len(sizes))])
-    low, high = wilson(rates, sizes, NormalDist().inv_cdf(1 - 0.05 / (len(sizes) * (len(sizes) - 1))))
-    pairs = ~np.eye(len(sizes), dtype=bool)
-    differences = rates[:, None] - rates
-    least = (differences - np.hypot((rates - low)[:, None], high - rates))[pairs]
-    most = (differences + np.hypot((high - rates)[:, None], rates - low))[pairs]
-    return Estimate(float(np.ptp(rates)), max(float(least.max()), 0.0), float(most.max()))
+    z = NormalDist().inv_cdf(1 - 0.05 / (len(sizes) * (len(sizes) - 1)))
+    least = least_differences(rates, sizes, z)[~np.eye(len(sizes), dtype=bool)]
+    # A lower bound on b minus a is an upper bound on a minus b.
+    return Estimate(float(np.ptp(rates)), max(float(least.max()), 0.0), float(-least.min()))

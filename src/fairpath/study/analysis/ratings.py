@@ -8,10 +8,9 @@ from fairpath.data.groups import check_group_count
 from fairpath.data.labels import tidy_labels
 from fairpath.data.table import Table, shorten
 from fairpath.errors import InputError
-from fairpath.study.codes import ABOUT_PERSON, AGREEMENT, CHOICES, RANDOMISED_GENDERS
+from fairpath.study.codes import ABOUT_PERSON, AGREEMENT, CHOICES, MOST_ARMS, RANDOMISED_GENDERS
 
 SCORES = {"yes": 1.0, "unsure": 0.5, "no": 0.0}
-MOST_ARMS = 12
 _NEEDED = ("participant", "arm", "gender", "accept")  # without any other column, only its analyses are missing
 _PER_PERSON = ("arm", *ABOUT_PERSON, "randomised", "attention_failed")
 
@@ -60,8 +59,7 @@ def read_responses(table: Table) -> Responses:
 
 def _check(table: Table, rows: pl.DataFrame) -> None:
     def refuse(wrong: pl.Expr, problem: str) -> None:
-        if (found := rows.select(wrong).to_series()).any():
-            raise InputError(f"{table.name}, row {table.row(found.arg_true()[0])}: {problem}.")
+        table.refuse_rows(rows.select(wrong).to_series(), problem)
 
     refuse(pl.col("participant").is_null() | pl.col("arm").is_null(), "every row needs a participant and an arm")
     refuse(~pl.col("age").is_between(5, 120), "the age is not plausible. Correct it, or leave it empty")
