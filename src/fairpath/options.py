@@ -13,20 +13,12 @@ from os import PathLike
 from typing import (
     Any,
     Concatenate,
-    ParamSpec,
     Protocol,
-    TypeAlias,
-    TypeVar,
     get_args,
     get_type_hints,
 )
 
 from fairpath.errors import in_python_terms
-
-Arguments = ParamSpec("Arguments")
-Options = TypeVar("Options")
-Owner = TypeVar("Owner")
-Result = TypeVar("Result")
 
 
 class Frame(Protocol):
@@ -36,10 +28,11 @@ class Frame(Protocol):
     def columns(self) -> Any: ...
 
 
-TableSource: TypeAlias = str | PathLike[str] | Frame | Mapping[str, Any]
-Names: TypeAlias = str | Sequence[str]
-StatedScale: TypeAlias = str | Sequence[str] | Sequence[float]
-Progress: TypeAlias = Callable[[str], None]
+# Not `type` statements, so that help() spells them out.
+TableSource = str | PathLike[str] | Frame | Mapping[str, Any]
+Names = str | Sequence[str]
+StatedScale = str | Sequence[str] | Sequence[float]
+Progress = Callable[[str], None]
 
 
 def silent(step: str) -> None:
@@ -79,7 +72,7 @@ def declared(options: Any) -> list[Declared]:
     return found
 
 
-def takes(
+def takes[**Arguments, Options, Result](
     options: Callable[Arguments, Options],
 ) -> Callable[[Callable[[Options], Result]], Callable[Arguments, Result]]:
     """Turn `job(options)` into a function whose arguments are the options' fields."""
@@ -95,7 +88,7 @@ def takes(
     return decorate
 
 
-def method_takes(
+def method_takes[**Arguments, Options, Owner, Result](
     options: Callable[Arguments, Options],
 ) -> Callable[
     [Callable[[Owner, Options], Result]], Callable[Concatenate[Owner, Arguments], Result]
@@ -117,7 +110,9 @@ def method_takes(
     return decorate
 
 
-def _built(job: Any, options: Callable[..., Options], /, *positional: Any, **named: Any) -> Options:
+def _built[Options](
+    job: Any, options: Callable[..., Options], /, *positional: Any, **named: Any
+) -> Options:
     """A wrong call names the public function, and not its class of options."""
     try:
         inspect.signature(options).bind(*positional, **named)

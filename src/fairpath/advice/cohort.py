@@ -40,7 +40,7 @@ class Cohort:
     def __len__(self) -> int:
         return len(self.major_codes)
 
-    def take(self, people: Ints) -> "Cohort":
+    def take(self, people: Ints) -> Cohort:
         return replace(
             self,
             interests=self.interests.take(people),
@@ -48,7 +48,7 @@ class Cohort:
             groupings=tuple(grouping.take(people) for grouping in self.groupings),
         )
 
-    def without(self, people: Ints) -> "Cohort":
+    def without(self, people: Ints) -> Cohort:
         return self.take(np.setdiff1d(np.arange(len(self)), people))
 
 

@@ -1,7 +1,5 @@
 """From users' arguments to tables and cohorts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

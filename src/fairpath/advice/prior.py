@@ -47,7 +47,7 @@ def prior_for(model: Model, items: Ints, groupings: Sequence[Grouping]) -> Drawn
         return None
 
     drawn = draw_people(model, items)
-    share = 0.5 ** (max(own.sizes().sum() - _SMALL_COHORT, 0) / _HALVING)
+    share = 0.5 ** (max(int(own.sizes().sum()) - _SMALL_COHORT, 0) / _HALVING)
     available = len(drawn.vectors)
     kept = np.linspace(0, available - 1, round(share * available), dtype=int)  # from every crowd
     codes = np.array([code_of[group_key(name)] for name in drawn.grouping.names])

@@ -186,7 +186,7 @@ def _member(download: Path, filename: str | None, published: str) -> bytes:
                         return _read(
                             zipfile.Path(archive, entry.filename), entry.file_size, published
                         )
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError:
         raise InputError(
             f"{download} is not a complete zip file. Download {published} again."
         ) from None

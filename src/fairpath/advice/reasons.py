@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -31,7 +31,7 @@ SAYS_LITTLE = (
 )
 
 # How much each answer deserves to be told, (people, k, answers); only what is above 0 is told.
-Merit: TypeAlias = Callable[[Explanation], Floats]
+type Merit = Callable[[Explanation], Floats]
 
 
 @dataclass(frozen=True, eq=False)

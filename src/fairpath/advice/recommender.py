@@ -1,7 +1,5 @@
 """Training a recommender, keeping it and using it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path

@@ -37,5 +37,5 @@ def calibrate(
     say(repr(recommender), f"Wrote {output}", stderr=False)
 
 
-def _calibrated(model: str, **options: Any) -> "fairpath.Recommender":
+def _calibrated(model: str, **options: Any) -> fairpath.Recommender:
     return fairpath.load(model).calibrate(**options)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from typer import Argument, Option
 from typer.core import TyperCommand, TyperOption
@@ -13,7 +13,6 @@ from typer.core import TyperCommand, TyperOption
 from fairpath.cli.output import progress
 from fairpath.options import Declared, declared
 
-Result = TypeVar("Result")
 _REPEATABLE = {list[str]: "<str>...", list[Path]: "<path>..."}
 
 
@@ -64,7 +63,7 @@ def _as_flag(option: Declared) -> inspect.Parameter:
     return parameter.replace(annotation=Annotated[typed_as, shown])
 
 
-def run(job: Callable[..., Result], options: Any, first_step: str = "Reading") -> Result:
+def run[Result](job: Callable[..., Result], options: Any, first_step: str = "Reading") -> Result:
     """Call a public function, showing its progress."""
     with progress() as step:
         step(first_step)

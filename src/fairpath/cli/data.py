@@ -88,7 +88,7 @@ def simulate(
     say("These people are synthetic.")
 
 
-def _write(tables: dict[Path, "pl.DataFrame"]) -> None:
+def _write(tables: dict[Path, pl.DataFrame]) -> None:
     for path, table in tables.items():
         write_table(table, path)
         say(f"Wrote {path} ({len(table):,} rows)")

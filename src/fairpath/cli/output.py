@@ -1,7 +1,5 @@
 """What commands show: results on standard output, progress and remarks on standard error."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

@@ -56,7 +56,7 @@ def recommend(
         say("\n".join(remarks))
 
 
-def _print(table: "pl.DataFrame") -> None:
+def _print(table: pl.DataFrame) -> None:
     if sys.stdout.isatty():
         _show(table)
     else:
@@ -65,7 +65,7 @@ def _print(table: "pl.DataFrame") -> None:
         sys.stdout.buffer.write(text.getvalue())
 
 
-def _show(table: "pl.DataFrame") -> None:
+def _show(table: pl.DataFrame) -> None:
     from fairpath.report.document import Grid
     from fairpath.report.terminal import print_grid
 

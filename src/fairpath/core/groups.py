@@ -23,10 +23,10 @@ class Grouping:
     def sizes(self) -> Ints:
         return np.bincount(self.codes[self.codes >= 0], minlength=len(self.labels))
 
-    def take(self, people: Ints | slice) -> "Grouping":
+    def take(self, people: Ints | slice) -> Grouping:
         return replace(self, codes=self.codes[people])
 
-    def at_least(self, size: int) -> "Grouping":
+    def at_least(self, size: int) -> Grouping:
         """Only the groups of `size` people or more; everyone else becomes unknown."""
         kept = np.flatnonzero(self.sizes() >= size)
         new_code = np.full(len(self.labels) + 1, -1)

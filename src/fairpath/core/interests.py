@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
@@ -20,23 +19,23 @@ class Ratings:
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, people: Ints | slice) -> "Ratings":
+    def take(self, people: Ints | slice) -> Ratings:
         return replace(self, values=self.values[people])
 
-    def about(self, items: Sequence[str]) -> "Ratings":
+    def about(self, items: Sequence[str]) -> Ratings:
         """The answers to `items`, in that order. An item that was never asked is unanswered."""
         values = np.full((len(self), len(items)), np.nan)
         old, new = _matching(self.items, items)
         values[:, new] = self.values[:, old]
         return Ratings(tuple(items), values, self.scale)
 
-    def keep(self, items: Mask) -> "Ratings":
+    def keep(self, items: Mask) -> Ratings:
         return Ratings(_kept(self.items, items), self.values[:, items], self.scale)
 
-    def asked(self, items: Sequence[str]) -> "Ratings":
+    def asked(self, items: Sequence[str]) -> Ratings:
         return self.about(items)
 
-    def liked(self) -> "Likes":
+    def liked(self) -> Likes:
         """The upper part of the scale counts as a like."""
         return Likes(
             self.items, sparse.csr_array(self.values > sum(self.scale) / 2, dtype=np.float32)
@@ -57,10 +56,10 @@ class Likes:
     def __len__(self) -> int:
         return self.matrix.shape[0]
 
-    def take(self, people: Ints | slice) -> "Likes":
+    def take(self, people: Ints | slice) -> Likes:
         return replace(self, matrix=self.matrix[people])
 
-    def about(self, items: Sequence[str]) -> "Likes":
+    def about(self, items: Sequence[str]) -> Likes:
         """The likes among `items`, in that order."""
         old, new = _matching(self.items, items)
         kept = self.matrix[:, old]
@@ -70,7 +69,7 @@ class Likes:
             sparse.csr_array((kept.data, columns, kept.indptr), shape=(len(self), len(items))),
         )
 
-    def keep(self, items: Mask) -> "Likes":
+    def keep(self, items: Mask) -> Likes:
         return Likes(_kept(self.items, items), self.matrix[:, np.flatnonzero(items)])
 
     def asked(self, items: Sequence[str]) -> Ratings:
@@ -82,7 +81,7 @@ class Likes:
         values[self.per_person() == 0] = np.nan
         return Ratings(tuple(items), values, (0, 1))
 
-    def liked(self) -> "Likes":
+    def liked(self) -> Likes:
         return self
 
     def per_person(self) -> Ints:
@@ -92,7 +91,7 @@ class Likes:
         return self.matrix.sum(axis=0).astype(np.int64)  # bincount would copy every like first
 
 
-Interests: TypeAlias = Ratings | Likes
+type Interests = Ratings | Likes
 
 
 def _kept(names: Sequence[str], kept: Mask) -> tuple[str, ...]:

@@ -40,7 +40,7 @@ class ScoreCounts:
     @classmethod
     def of(
         cls, group: ArrayLike, score: ArrayLike, truth: ArrayLike, weight: ArrayLike = 1.0
-    ) -> "ScoreCounts":
+    ) -> ScoreCounts:
         """From group codes, scores, outcomes of 0 or 1, and how many people each row stands for."""
         codes, people = np.asarray(group, dtype=np.int64), np.asarray(weight, dtype=float)
         positives = np.asarray(truth, dtype=float) * people

@@ -23,7 +23,7 @@ class Scored:
     weight: Floats  # above 0
     squares: Floats  # the sum of each person's squared weight
 
-    def take(self, cells: Mask | Ints) -> "Scored":
+    def take(self, cells: Mask | Ints) -> Scored:
         return Scored(
             self.scores[cells], self.positive[cells], self.weight[cells], self.squares[cells]
         )

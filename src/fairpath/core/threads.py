@@ -9,12 +9,8 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 
 @contextmanager
@@ -27,7 +23,9 @@ def blocks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def side_by_side(work: Callable[[Piece], Result], pieces: Sequence[Piece]) -> Iterator[Result]:
+def side_by_side[Piece, Result](
+    work: Callable[[Piece], Result], pieces: Sequence[Piece]
+) -> Iterator[Result]:
     """Yield `work(piece)` for each piece, in order."""
     if len(pieces) < 2:
         yield from map(work, pieces)

@@ -38,7 +38,7 @@ class Menu:
         """Without a threshold for today, the first."""
         return 0 if self.today is None else int(np.argmax(self.thresholds == self.today))
 
-    def only(self, choices: Ints | slice) -> "Menu":
+    def only(self, choices: Ints | slice) -> Menu:
         whole = self.outcomes
         outcomes = Outcomes(
             whole.positives,
@@ -48,11 +48,11 @@ class Menu:
         )
         return Menu(self.groups, self.thresholds[choices], outcomes, self.today)
 
-    def no_harsher(self, adverse: bool) -> "Menu":
+    def no_harsher(self, adverse: bool) -> Menu:
         """The thresholds that take today's good outcome from no score."""
         return self.only(slice(self.today_at + 1) if adverse else slice(self.today_at, None))
 
-    def corners(self) -> "Menu":
+    def corners(self) -> Menu:
         """Of one group: enough thresholds for lots to reach whatever the others do."""
         up, across = self.outcomes.true_positives[0], self.outcomes.false_positives[0]
         # Each side of today has its own hull, so that no lot has to straddle it needlessly.

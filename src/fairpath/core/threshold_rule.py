@@ -38,7 +38,7 @@ class ThresholdRule:
     blind: bool = False
 
     @classmethod
-    def single(cls, threshold: float) -> "ThresholdRule":
+    def single(cls, threshold: float) -> ThresholdRule:
         return cls((Steps((threshold,)),), blind=True)
 
     @property
@@ -78,7 +78,7 @@ class Outcomes:
     false_positives: Floats
 
     @classmethod
-    def of(cls, counts: ScoreCounts, chances: Floats) -> "Outcomes":
+    def of(cls, counts: ScoreCounts, chances: Floats) -> Outcomes:
         return cls(
             positives=counts.by_group(counts.positives),
             negatives=counts.by_group(counts.negatives),

@@ -4,8 +4,6 @@ Matplotlib is slow to import and a terminal report never draws, so it comes in o
 made.
 """
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

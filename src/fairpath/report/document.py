@@ -30,7 +30,7 @@ class Grid:
 class Chart:
     title: str
     description: str  # stands in for the picture, and under it
-    draw: Callable[[], "Figure"]
+    draw: Callable[[], Figure]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
@@ -14,8 +13,6 @@ from fairpath.report.document import Chart, Document, Grid
 from fairpath.report.files import write_text
 from fairpath.report.latex import as_latex
 from fairpath.tables.writing import make_folder, replacing, write_table
-
-Kind = TypeVar("Kind", Grid, Chart)
 
 _LONGEST_STEM = 60  # characters
 
@@ -52,7 +49,7 @@ def write_figures(document: Document, folder: Path, kind: str) -> None:
     _remove_stale(folder, kind, charts)
 
 
-def _by_stem(document: Document, kind: type[Kind]) -> dict[str, Kind]:
+def _by_stem[Kind: (Grid, Chart)](document: Document, kind: type[Kind]) -> dict[str, Kind]:
     """Each part under a file name of its own."""
     named: dict[str, Kind] = {}
     uses: Counter[str] = Counter()

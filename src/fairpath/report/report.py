@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from io import StringIO
 from os import PathLike
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from rich.console import Console
 
@@ -14,11 +14,9 @@ from fairpath.report.files import as_html, as_json, as_notebook_view, write_text
 from fairpath.report.papers import write_figures, write_tables
 from fairpath.report.terminal import print_document
 
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True, repr=False)
-class Report(Generic[Result]):
+class Report[Result]:
     """A result with its views. Printing it gives the summary, and a notebook shows the full page.
 
     Attributes:

@@ -1,7 +1,5 @@
 """A plan's power against its size."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 

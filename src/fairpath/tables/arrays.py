@@ -81,7 +81,7 @@ def _is_missing(cell: object) -> bool:
     return type(cell).__name__ in _PANDAS_MISSING
 
 
-def from_pandas(column: "nw.Series[Any]") -> pl.Series:
+def from_pandas(column: nw.Series[Any]) -> pl.Series:
     """Polars' own conversion needs PyArrow, and fails on a mix of text and numbers."""
     name, native = str(column.name), column.to_native()
     if getattr(native.dtype, "isnative", False) and native.dtype.kind in "biuf":

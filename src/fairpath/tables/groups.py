@@ -38,7 +38,7 @@ def read_group_labels(table: Table, column: str, people: Floats | None = None) -
     """A row may be many `people`."""
     labels = tidy_labels(table.text(column), people=people)
     everyone = len(table) if people is None else people.sum()
-    check_group_count(table.name, column, len(labels.names), everyone)
+    check_group_count(table.name, column, len(labels.names), float(everyone))
     return merge_group_labels(column, labels, people)
 
 

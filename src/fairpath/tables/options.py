@@ -22,7 +22,7 @@ class ReadingOptions:
         str | None, About("The encoding of a text file that is not UTF-8, such as windows-1252.")
     ] = None
 
-    def for_other_tables(self) -> "ReadingOptions":
+    def for_other_tables(self) -> ReadingOptions:
         """What also holds for a job's further tables: the rest describes its main one."""
         return ReadingOptions(encoding=self.encoding)
 

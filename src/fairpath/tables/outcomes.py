@@ -55,7 +55,7 @@ class Outcome:
         )
         return f"{some(yes) or 'yes'}" + (f", not {some(no)}" if no else "")
 
-    def positives(self, named: Names | None, option: str, truth: "Outcome | None" = None) -> Ints:
+    def positives(self, named: Names | None, option: str, truth: Outcome | None = None) -> Ints:
         """`truth` is the column that a value missing from this one may have been meant for."""
         if named is None and not self.is_yes_or_no:
             raise InputError(

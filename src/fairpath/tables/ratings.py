@@ -33,7 +33,7 @@ class Scale:
         return (self.low + self.high) / 2
 
     @staticmethod
-    def parse(stated: StatedScale) -> "Scale":
+    def parse(stated: StatedScale) -> Scale:
         """Read `1:5`, or rising words such as `Dislike,Neutral,Like`; or either as a list."""
         if not isinstance(stated, str):
             stated = ("," if isinstance(stated[0], str) else ":").join(map(str, stated))

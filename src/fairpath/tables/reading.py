@@ -143,7 +143,7 @@ def _read_zip(content: bytes, name: str, reading: ReadingOptions) -> Table:
                 )
             _check_size(archive.getinfo(tables[0]).file_size, name)
             unpacked = archive.read(tables[0])
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):  # the last for a password
+    except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError:  # the last for a password
         raise _unreadable(name, _ZIP) from None
     kind = _KINDS[Path(tables[0]).suffix.lower()]
     return _read_content(unpacked, kind, f"{name}/{tables[0]}", options)
@@ -187,7 +187,7 @@ def _unreadable(name: str, kind: str) -> InputError:
 def _read_parquet(content: bytes, name: str) -> Table:
     try:
         return _typed_table(pl.read_parquet(content).get_columns(), name)
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+    except pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError:
         raise _unreadable(name, _PARQUET) from None
 
 
@@ -201,7 +201,7 @@ def _read_workbook(content: bytes, name: str, worksheet: str | None, columns: li
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 _check_size(sum(entry.file_size for entry in archive.infolist()), name)
         return read_workbook(content, name, worksheet, columns)
-    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error):
+    except fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error:
         raise _unreadable(name, _WORKBOOK) from None
 
 

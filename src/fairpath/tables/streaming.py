@@ -57,7 +57,7 @@ def stream_columns(
             packed.append(_pack(table, texts, numbers))
             rows += len(table)
             synthetic = synthetic or table.is_synthetic()
-    except (_NeedsWholeFile, InputError, UnicodeError, OSError, pl.exceptions.PolarsError):
+    except _NeedsWholeFile, InputError, UnicodeError, OSError, pl.exceptions.PolarsError:
         return None
     notes = (rows_used(rows, os.fspath(source)),)
     return Streamed(pl.scan_parquet(packed), synthetic, notes) if packed else None

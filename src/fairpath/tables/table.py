@@ -56,7 +56,7 @@ class Table:
     codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column, then label
     semicolons: bool = False  # they separate cells where the decimal mark is a comma
 
-    def noting(self, sentence: str) -> "Table":
+    def noting(self, sentence: str) -> Table:
         return replace(self, notes=(*self.notes, sentence))
 
     @property

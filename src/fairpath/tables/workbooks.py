@@ -83,7 +83,7 @@ def _sheets(content: bytes, name: str, worksheet: str | None) -> Iterator[_Sheet
         text = workbook.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
         if text.width and (text.visible == "visible" or worksheet is not None):
             numbers = workbook.load_sheet(title, header_row=None, skip_rows=0, dtypes="float")
-            cells = map(_unrounded, text.to_polars(), numbers.to_polars())
+            cells = map(_unrounded, text.to_polars(), numbers.to_polars(), strict=False)
             yield _Sheet(title, pl.DataFrame(list(cells)))
 
 

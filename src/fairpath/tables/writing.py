@@ -1,7 +1,5 @@
 """Writing files so that each is either complete or untouched."""
 
-from __future__ import annotations
-
 import io
 import os
 import shutil

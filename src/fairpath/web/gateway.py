@@ -99,7 +99,7 @@ def _check_charset(content_type: str) -> None:
     try:
         _, parameters = parse_header_parameters(content_type)
         readable = codecs.lookup(parameters.get("charset", "utf-8")).name in _CHARSETS
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         readable = False
     if not readable:
         message = "The charset in Content-Type cannot be read. Send UTF-8."
@@ -116,7 +116,7 @@ async def _body(protocol: Any, environ: dict[str, Any]) -> bytes:
     try:
         async with asyncio.timeout(_SECONDS_FOR_A_BODY):
             body: bytes = await (protocol.read() if is_bounded else _in_chunks(protocol))
-    except (TimeoutError, RSGIProtocolClosed, RSGIReadError):
+    except TimeoutError, RSGIProtocolClosed, RSGIReadError:
         whole = False
     else:
         whole = len(body) >= declared

@@ -48,7 +48,7 @@ def _check_drawing(content: bytes, path: Path) -> None:
     try:
         text = content.decode("utf-8-sig")
         root = ElementTree.fromstring(text)
-    except (UnicodeDecodeError, ElementTree.ParseError):
+    except UnicodeDecodeError, ElementTree.ParseError:
         root = None
     if root is None or root.tag != _SVG:
         raise InputError(f"{path} is not a PNG, JPEG, GIF, WebP or SVG picture. Save it as a PNG.")

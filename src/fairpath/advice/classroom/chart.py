@@ -20,7 +20,7 @@ def shown_chart(seen: Counter[str], students: int) -> Chart | None:
     if len(bars) < _FEWEST_BARS:
         return None
 
-    def draw() -> "Figure":
+    def draw() -> Figure:
         figure = new_figure(_WIDTH, _AXIS_HEIGHT + _BAR_HEIGHT * len(bars))
         axes = figure.subplots()
         labels = [clipped(major, _LONGEST_LABEL) for major in bars]

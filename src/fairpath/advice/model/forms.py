@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from fairpath.core.arrays import Ints, Mask
 from fairpath.core.reranking.lifts import Lifts
 from fairpath.core.reranking.parity import Parity
 
-Offsets: TypeAlias = Lifts | Parity
+type Offsets = Lifts | Parity
 _LEEWAY = 1 / 8  # of a form's length; a few skipped or extra answers leave its balance standing
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -26,7 +25,7 @@ from fairpath.core.threads import blocks, side_by_side
 from fairpath.tables.genders import group_key
 from fairpath.tables.ratings import Scale
 
-Encoder: TypeAlias = RatingsEncoder | CompletingEncoder | LikesEncoder | NcfEncoder | None
+type Encoder = RatingsEncoder | CompletingEncoder | LikesEncoder | NcfEncoder | None
 SHARED_HEAD = -1
 _CACHED_FITS = 300_000
 _SMALLEST_BATCH = 16
@@ -47,7 +46,7 @@ class Profiles:
     heads: Ints  # (people,) positions in the model's group heads, or SHARED_HEAD
 
     @staticmethod
-    def plain(vectors: Floats) -> "Profiles":
+    def plain(vectors: Floats) -> Profiles:
         """On the first form and the shared head."""
         return Profiles(
             vectors, np.zeros(len(vectors), dtype=int), np.full(len(vectors), SHARED_HEAD)
@@ -56,7 +55,7 @@ class Profiles:
     def __len__(self) -> int:
         return len(self.vectors)
 
-    def take(self, people: Ints | slice) -> "Profiles":
+    def take(self, people: Ints | slice) -> Profiles:
         return Profiles(self.vectors[people], self.forms[people], self.heads[people])
 
 

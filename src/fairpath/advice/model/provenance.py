@@ -16,5 +16,5 @@ class Provenance:
     ] = ()  # how the lists were balanced, and its limits; rebalancing replaces it
     changes: tuple[str, ...] = ()  # made since training; any change outdates the published figures
 
-    def after(self, change: str) -> "Provenance":
+    def after(self, change: str) -> Provenance:
         return replace(self, changes=(*self.changes, change))

@@ -25,7 +25,7 @@ class Support:
     @staticmethod
     def of(
         weights: Floats, centres: Floats, middle: float, forms: Sequence[Form], least: float
-    ) -> "Support":
+    ) -> Support:
         """A major whose activities were hardly asked about gets the benefit of the doubt."""
         pointing = (weights - _SLIGHT).clip(min=0)
         asked = np.array([pointing[form.items].sum(axis=0) for form in forms])

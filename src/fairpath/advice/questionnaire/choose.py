@@ -1,7 +1,5 @@
 """Turning a cohort's many items into a short questionnaire."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike

@@ -1,7 +1,5 @@
 """The report on how many questions to ask."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING

@@ -1,13 +1,12 @@
 """A questionnaire as a plain table of `item, text` that anyone can edit."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from fairpath.errors import InputError
 from fairpath.tables.table import Table, fold, shorten
 
 MOST_QUESTIONS = 150
-Questions: TypeAlias = dict[str, str]  # each item's text, in asking order
+type Questions = dict[str, str]  # each item's text, in asking order
 
 
 class Vocabulary:

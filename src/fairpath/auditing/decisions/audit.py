@@ -1,10 +1,8 @@
 """Auditing anyone's decisions."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, cast, overload
+from typing import TYPE_CHECKING, Any, Protocol, cast, overload
 
 import polars as pl
 
@@ -27,8 +25,6 @@ from fairpath.report.report import Report
 if TYPE_CHECKING:
     from fairpath.auditing.lists.audit import ListAuditReport
 
-OfLists = ParamSpec("OfLists")
-OfDecisions = ParamSpec("OfDecisions")
 _TOLERATED_WITH_LISTS = ("margin", "tolerance", "truth_positive")
 
 
@@ -47,7 +43,7 @@ class AuditReport(Report[Audit]):
         return by_group_frame(self.result)
 
 
-class _Audit(Protocol[OfLists, OfDecisions]):
+class _Audit[**OfLists, **OfDecisions](Protocol):
     """Tells a type checker which one result each call gives."""
 
     @overload
@@ -56,7 +52,7 @@ class _Audit(Protocol[OfLists, OfDecisions]):
     def __call__(self, *args: OfDecisions.args, **named: OfDecisions.kwargs) -> AuditReport: ...
 
 
-def _also_takes(
+def _also_takes[**OfLists, **OfDecisions](
     lists: Callable[OfLists, ListOptions],
 ) -> Callable[[Callable[OfDecisions, AuditReport]], _Audit[OfLists, OfDecisions]]:
     return lambda function: cast(Any, function)

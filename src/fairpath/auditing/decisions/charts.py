@@ -1,7 +1,5 @@
 """Charts of an audit."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from collections.abc import Mapping, Sequence

@@ -21,11 +21,11 @@ _ROWS = "fairpath_rows"
 
 @dataclass(frozen=True, eq=False)
 class Narrowed:
-    frame: "nw.LazyFrame[Any]"
+    frame: nw.LazyFrame[Any]
     notes: tuple[str, ...]
 
 
-def collect(frame: "nw.LazyFrame[Any]") -> pl.DataFrame:
+def collect(frame: nw.LazyFrame[Any]) -> pl.DataFrame:
     """Run a query in its own engine, and bring back its small result."""
     if frame.implementation.is_polars():
         return frame.collect(engine="streaming").to_native()
@@ -36,7 +36,7 @@ def where_columns(reading: ReadingOptions) -> list[str]:
     return [condition.partition("=")[0].strip() for condition in listed(reading.where)]
 
 
-def narrow(frame: "nw.LazyFrame[Any]", name: str, reading: ReadingOptions) -> Narrowed:
+def narrow(frame: nw.LazyFrame[Any], name: str, reading: ReadingOptions) -> Narrowed:
     notes = []
     if conditions := listed(reading.where):
         headers = Table(name, pl.DataFrame(schema=frame.columns))
@@ -59,7 +59,7 @@ def narrow(frame: "nw.LazyFrame[Any]", name: str, reading: ReadingOptions) -> Na
     return Narrowed(frame, tuple(notes))
 
 
-def _marked(frame: "nw.LazyFrame[Any]", column: str, marks: Sequence[str], name: str) -> pl.Series:
+def _marked(frame: nw.LazyFrame[Any], column: str, marks: Sequence[str], name: str) -> pl.Series:
     """The column's values that stand for no answer."""
     values = frame.select(column).drop_nulls()
     if frame.collect_schema()[column].is_numeric():  # scores are too many to bring back

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
-from typing import Annotated, Any, Protocol, TypeAlias
+from typing import Annotated, Any, Protocol
 
 from fairpath.auditing.lists.options import TablesBesideLists
 from fairpath.errors import InputError
@@ -17,8 +17,8 @@ class Array(Protocol):
 
 
 # A column's name or its values; several come in a list, or in a dict that names them.
-Column: TypeAlias = str | Array | Collection[Any]
-TruthPositive: TypeAlias = Annotated[
+type Column = str | Array | Collection[Any]
+TruthPositive = Annotated[
     object, About("A true outcome that is positive. Repeat for several.", list[str])
 ]
 

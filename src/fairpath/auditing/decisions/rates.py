@@ -65,7 +65,7 @@ class Rates:
     def defined(self) -> Mask:
         return self.sizes > 0
 
-    def take(self, groups: Ints) -> "Rates":
+    def take(self, groups: Ints) -> Rates:
         return Rates(self.shares[groups], self.sizes[groups])
 
     def measures(self, reason: str) -> list[Measure]:

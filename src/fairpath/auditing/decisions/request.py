@@ -103,7 +103,7 @@ class Request(Rules):
         columns = [*scores, self.numeric_outcome, *banded, self.weight, self.sampling_weight]
         return [column for column in columns if column]
 
-    def spelled_as_in(self, table: Table) -> "Request":
+    def spelled_as_in(self, table: Table) -> Request:
         """With the table's own spelling of each column."""
 
         def one(column: str | None, option: str) -> str | None:

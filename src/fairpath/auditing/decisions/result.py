@@ -45,5 +45,5 @@ class Audit:
     local_law_144: tuple[LocalLawTable, ...]
     notes: tuple[str, ...]
     scores: Scores | None = None
-    other_models: tuple["Audit", ...] = ()
+    other_models: tuple[Audit, ...] = ()
     comparisons: tuple[Comparison, ...] = ()

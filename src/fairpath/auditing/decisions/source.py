@@ -34,7 +34,7 @@ _ROWS_FOR_HEADER = 100
 @dataclass(frozen=True, eq=False)
 class Source:
     name: str
-    frame: "nw.LazyFrame[Any]"  # labels as stored; scores and weights as numbers
+    frame: nw.LazyFrame[Any]  # labels as stored; scores and weights as numbers
     request: Request  # with the table's own spelling of each column
     synthetic: bool
     read: tuple[str, ...]  # what was read and left out
@@ -73,13 +73,13 @@ def _open(source: TableSource, request: Request, reading: ReadingOptions) -> Sou
 
 
 def _in_engine(
-    frame: "nw.LazyFrame[Any]", name: str, request: Request, reading: ReadingOptions
+    frame: nw.LazyFrame[Any], name: str, request: Request, reading: ReadingOptions
 ) -> Source:
     stored_as = dict(zip(clean_headers(frame.columns, name), frame.columns, strict=True))
     headers = _headers(name, list(stored_as))
     request = request.spelled_as_in(headers)
 
-    def only(*columns: str, rows: int | None = None) -> "nw.LazyFrame[Any]":
+    def only(*columns: str, rows: int | None = None) -> nw.LazyFrame[Any]:
         part = frame if rows is None else frame.head(rows)
         if not frame.implementation.is_pandas():
             return part.select(nw.col(stored_as[column]).alias(column) for column in columns)
@@ -155,7 +155,7 @@ def _repeats_note(
     )
 
 
-def _without_nan(frame: "nw.LazyFrame[Any]", request: Request) -> "nw.LazyFrame[Any]":
+def _without_nan(frame: nw.LazyFrame[Any], request: Request) -> nw.LazyFrame[Any]:
     """Most engines order NaN above every threshold, so it becomes null."""
     changes, schema = [], frame.collect_schema()
     for column in request.number_columns:
@@ -170,7 +170,7 @@ def _without_nan(frame: "nw.LazyFrame[Any]", request: Request) -> "nw.LazyFrame[
     return frame.with_columns(changes) if changes else frame
 
 
-def _has_plain_headers(frame: "nw.DataFrame[Any] | nw.LazyFrame[Any]") -> bool:
+def _has_plain_headers(frame: nw.DataFrame[Any] | nw.LazyFrame[Any]) -> bool:
     """pandas also allows numbers as headers, and data in its index."""
     if not frame.implementation.is_pandas_like():
         return True

@@ -1,7 +1,5 @@
 """Charts of ranked lists."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from textwrap import fill
 from typing import TYPE_CHECKING

@@ -38,10 +38,10 @@ class Lists:
     credit: Floats  # (people, depth) see `tie_credit`
     groupings: tuple[Grouping, ...]
     mean_scores: tuple[Floats, ...] | None = None  # for each grouping, (groups, majors)
-    by_fit: "Lists | None" = None  # the same people's lists by fit alone
+    by_fit: Lists | None = None  # the same people's lists by fit alone
     closest: Ints | None = None  # (people,) see `closest_fit`; may be known where `by_fit` is not
 
-    def against(self, by_fit: "Lists") -> "Lists":
+    def against(self, by_fit: Lists) -> Lists:
         return replace(self, by_fit=by_fit, closest=by_fit.top[:, 0])
 
     def hits(self, people: Mask | slice = slice(None)) -> Floats:

@@ -1,7 +1,5 @@
 """Charts of a mitigation."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from fairpath.auditing.mitigation.result import Mitigation

@@ -92,7 +92,7 @@ class Rule:
         write_text(as_json(self) + "\n", Path(path))
 
     @staticmethod
-    def load(path: str | PathLike[str]) -> "Rule":
+    def load(path: str | PathLike[str]) -> Rule:
         remedy = "Make one with `fairpath mitigate`."
         try:
             stored = json.loads(Path(path).read_bytes())

@@ -26,7 +26,7 @@ from fairpath.tables.arrays import check_indexes
 _ACCURACY = "accuracy"
 
 
-def scorer(criterion: str, *, pos_label: Any = None, adverse: bool | None = None) -> "Scorer":
+def scorer(criterion: str, *, pos_label: Any = None, adverse: bool | None = None) -> Scorer:
     """A scikit-learn scorer of any two-class classifier. It asks for `sensitive_features`.
 
     Higher is better: the score is minus the widest gap between groups or, for "four_fifths", the

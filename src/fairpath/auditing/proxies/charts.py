@@ -1,7 +1,5 @@
 """Charts of proxies and of what leaving them out changes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 

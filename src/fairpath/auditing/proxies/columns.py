@@ -34,14 +34,14 @@ class Column:
     numbers: Floats | None = None  # (people,) NaN where missing; None for categories
     words: int = 0  # how many levels are words among the numbers
 
-    def take(self, people: Ints) -> "Column":
+    def take(self, people: Ints) -> Column:
         return replace(
             self,
             codes=self.codes[people],
             numbers=None if self.numbers is None else self.numbers[people],
         )
 
-    def only_words(self) -> "Column":
+    def only_words(self) -> Column:
         """The words among numbers as categories, with every other cell missing."""
         first = len(self.levels) - 1 - self.words
         return categories(self.name, self.levels[first:-1], self.codes - first)

@@ -1,7 +1,5 @@
 """Charts of scores, of several models and of rates over time."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING

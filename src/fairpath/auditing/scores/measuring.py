@@ -93,7 +93,7 @@ def measure_scores(source: Source, audited: Counts, audit: Audit, column: str) -
         _table(usable, groups_of(counts, table)[kept], table, audit)
         for table in one_for_each_grouping(audit)
     )
-    notes += left_out(counts.people[~known].sum())
+    notes += left_out(float(counts.people[~known].sum()))
     return Scores(column, None, maths.are_probabilities(cells.scores), tables, tuple(notes))
 
 
@@ -115,7 +115,7 @@ def _table(usable: _Usable, codes: Ints, table: AuditTable, audit: Audit) -> Sco
             mean = cells.mean(cells.scores)
             spread = float(cells.squares @ (cells.scores - mean) ** 2)
             found = replace(
-                found, mean_score=maths.mean(mean, spread, cells.weight.sum(), cells.size)
+                found, mean_score=maths.mean(mean, spread, float(cells.weight.sum()), cells.size)
             )
         if audit.request.truth:
             gap: Measure = Undefined("this is the reference, or a group that is not compared")

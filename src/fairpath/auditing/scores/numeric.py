@@ -62,15 +62,16 @@ def measure_errors(
 
 
 def _group(cells: Cells, member: Mask, label: tuple[str, ...], means: list[str]) -> GroupScores:
-    found = measuring.unmeasured(label, cells.counts.people[member].sum())
-    weight, squares = cells.counts.weight[member].sum(), cells.counts.squares[member].sum()
+    found = measuring.unmeasured(label, float(cells.counts.people[member].sum()))
+    weight = float(cells.counts.weight[member].sum())
+    squares = float(cells.counts.squares[member].sum())
     for name in means:
         measure: Measure = measuring.NOBODY
         if weight:
             mean = float(cells.sums[name][member].sum() / weight)
             first = cells.squared_sums[name][member].sum()
             second = cells.squared_sums[f"{name}_squared"][member].sum()
-            spread = max(second - 2 * mean * first + mean**2 * squares, 0)
+            spread = max(float(second - 2 * mean * first + mean**2 * squares), 0)
             measure = maths.mean(mean, spread, weight, weight**2 / squares)
         found = replace(found, **{name: measure})  # type: ignore[arg-type]
     return found

@@ -5,15 +5,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, ParamSpec, TypeVar, cast
+from typing import NamedTuple, cast
 
 import numba
 import numpy as np
 
 from fairpath.core.arrays import Ints
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 CHUNKS = 4  # fixed, because the order of a floating-point sum must not follow the machine
 
@@ -25,7 +22,9 @@ class Chunk(NamedTuple):
     stop: int
 
 
-def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def kernel[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     compiler = partial(numba.njit, nogil=True, fastmath=True, error_model="numpy")
     try:
         compiled = compiler(cache=True)(function)

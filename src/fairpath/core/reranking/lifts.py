@@ -74,12 +74,12 @@ class _Contest:
     @staticmethod
     def of(
         shortlist: Shortlist, leanings: Floats, typical_fit: float, fit_floor: float, majors: int
-    ) -> "_Contest":
+    ) -> _Contest:
         merits = eligible(shortlist, shortlist.fits / np.float32(typical_fit), fit_floor)
         reach = min(majors - int(_WORST_FITS * majors), CANDIDATES)
         return _Contest(shortlist.majors[:, 1:reach], merits[:, 1:reach], leanings)
 
-    def take(self, people: slice) -> "_Contest":
+    def take(self, people: slice) -> _Contest:
         majors, merits = (
             np.ascontiguousarray(self.majors[people]),
             np.ascontiguousarray(self.merits[people]),

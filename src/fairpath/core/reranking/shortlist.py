@@ -20,7 +20,7 @@ class Shortlist:
         None  # (people, depth) whether things that they enjoy point to it, if that is known
     )
 
-    def take(self, people: Ints | slice) -> "Shortlist":
+    def take(self, people: Ints | slice) -> Shortlist:
         supported = None if self.supported is None else self.supported[people]
         return Shortlist(self.majors[people], self.fits[people], supported)
 

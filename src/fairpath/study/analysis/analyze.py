@@ -42,6 +42,6 @@ def _with_export(options: AnalyzeOptions, folder: Path) -> AnalyzeOptions:
     if (protocols := folder / "protocols.json").exists():
         try:
             options = replace(options, protocols=dict(json.loads(protocols.read_bytes())))
-        except (OSError, TypeError, ValueError):
+        except OSError, TypeError, ValueError:
             raise InputError(f"{protocols} cannot be read. Export the study again.") from None
     return replace(options, ratings=ratings)

@@ -3,8 +3,6 @@
 Each arm has a row, so that more arms make a chart taller and never more crowded.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from textwrap import fill
 from typing import TYPE_CHECKING

@@ -6,7 +6,7 @@ Matrices are built here and not from formulas, so that no label is ever parsed a
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -58,9 +58,6 @@ class Contrast(Effect):
     effect_size: float | None = None
 
 
-Tested = TypeVar("Tested", bound=Effect)
-
-
 class NotEstimable(Exception):
     pass
 
@@ -108,7 +105,7 @@ def dummies(values: pl.Series) -> list[Floats]:
 
 def design(terms: Sequence[Floats], controls: Sequence[Floats]) -> Floats:
     """The terms first, then a constant, then the controls that add anything."""
-    kept = np.ones((len(terms[0]), 1))
+    kept: Floats = np.ones((len(terms[0]), 1))
     for control in controls:
         wider = np.column_stack([kept, control])
         kept = wider if _is_full_rank(wider) else kept
@@ -117,7 +114,7 @@ def design(terms: Sequence[Floats], controls: Sequence[Floats]) -> Floats:
     return matrix
 
 
-def holm(effects: Sequence[Tested]) -> list[Tested]:
+def holm[Tested: Effect](effects: Sequence[Tested]) -> list[Tested]:
     tested = [effect.p for effect in effects if effect.p is not None]
     # statsmodels gives the same, but collects the garbage on every call, which is slow.
     order = np.argsort(tested)

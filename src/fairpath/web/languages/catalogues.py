@@ -17,7 +17,7 @@ _PLACEHOLDER = re.compile(r'%(?:\(\w+\)\w|%)?|\{\w*\}|<[^<>]*>|[<"]')
 def locale_of(code: str) -> Locale:
     try:
         return Locale.parse(code.replace("_", "-"), sep="-")
-    except (ValueError, UnknownLocaleError):
+    except ValueError, UnknownLocaleError:
         raise InputError(
             f"'{code}' is not a language's code. Use one such as fr, vi or pt-BR."
         ) from None

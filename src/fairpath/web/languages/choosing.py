@@ -51,7 +51,7 @@ def _closest(wanted: str) -> str | None:
 
 
 def language_context(request: HttpRequest) -> dict[str, Any]:
-    current = OFFERED.get(translation.get_language(), OFFERED[settings.LANGUAGE_CODE])
+    current = OFFERED.get(translation.get_language() or "", OFFERED[settings.LANGUAGE_CODE])
     others = [language for language in OFFERED.values() if language != current]
     return {
         "page_language": current,

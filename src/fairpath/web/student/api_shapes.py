@@ -83,7 +83,7 @@ class Refusal(BaseModel):
 
 def answer_json(advice: Advice, subjects: Mapping[str, Subject]) -> bytes:
     """An `Answer`. Most of it is particulars, which are written once and then only joined in."""
-    language = get_language()
+    language = get_language() or ""
     recommendations = b",".join(
         _joined(to_json(_placing(entry, language)), _particulars(subjects[entry.major], language))
         for entry in advice.recommendations

@@ -35,7 +35,7 @@ class StudentApp(WSGIHandler):
             state, routes = read_state(request, self._orders), self._routes
         except LinkError as error:
             state, routes = State(self._orders[0]), _REFUSALS[type(error)]
-        request.state, request.urlconf = state, routes  # type: ignore[attr-defined]
+        request.state, request.urlconf = state, routes  # type: ignore[attr-defined, assignment]
         response = super().get_response(request)
         if request.path_info == "/questions":
             # Under no-store, some browsers forget what was ticked when Back returns to a form.

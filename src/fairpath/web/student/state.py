@@ -29,16 +29,16 @@ class State(Link):
         query = urlencode({**where, **others, **carried}, doseq=True)
         return f"?{query}" if query else ""
 
-    def in_language(self, language: str) -> "State":
+    def in_language(self, language: str) -> State:
         return replace(self, language=language)
 
-    def without_us_state(self) -> "State":
+    def without_us_state(self) -> State:
         return replace(self, us_state="")
 
-    def putting_aside(self, major: str) -> "State":
+    def putting_aside(self, major: str) -> State:
         return replace(self, not_for_me=(*self.not_for_me, major))
 
-    def taking_back(self, major: str) -> "State":
+    def taking_back(self, major: str) -> State:
         return replace(self, not_for_me=tuple(name for name in self.not_for_me if name != major))
 
 

@@ -54,7 +54,9 @@ def _attempt(erasure: int | None = None) -> bool:
     try:
         with (
             _scrubbing,
-            closing(sqlite3.connect(address, _BUSY_SECONDS, uri=True, isolation_level=None)) as db,
+            closing(
+                sqlite3.connect(address, timeout=_BUSY_SECONDS, uri=True, autocommit=True)
+            ) as db,
         ):
             return _rebuild(db, erasure)
     except sqlite3.Error as error:

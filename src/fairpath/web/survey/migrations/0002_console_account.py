@@ -1,12 +1,15 @@
 """The console's password moves to a Django account. Its hash is Django's, so it is copied."""
 
+from typing import Any
+
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
 def move_password(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
-    studies = apps.get_model("survey", "Study").objects.using(editor.connection.alias)
+    earlier: Any = apps.get_model("survey", "Study")  # as it was, with its password
+    studies = earlier.objects.using(editor.connection.alias)
     users = apps.get_model("auth", "User").objects.using(editor.connection.alias)
     if study := studies.exclude(password="").first():
         users.create(username="researcher", password=study.password)
