@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 from measuring import percentile
 
-from fairpath.advice.loading import load_adviser
-from fairpath.advice.return_link import asking_orders
+from fairpath.advice.advising.return_link import asking_orders
+from fairpath.advice.recommender import load_adviser
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from serving import serving

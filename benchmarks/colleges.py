@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 import fairpath
-from fairpath.advice.tailoring.rebalancing import gap_of
+from fairpath.advice.colleges.tailor import gap_of
 from fairpath.core.groups import Grouping
 from fairpath.core.interests import Ratings
 

@@ -16,7 +16,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 from torch.nn import functional
 
-from fairpath.advice.synthetic import simulate
+from fairpath.advice.datasets.synthetic import simulate
 from fairpath.core.interests import Likes
 from fairpath.core.ncf.network import Network
 from fairpath.core.ncf.pairs import Pairs, draw_epoch, known_pairs

@@ -7,10 +7,10 @@ Subtraction: two models whose cohorts differ by one person are compared, to reco
 import numpy as np
 from measuring import DATA
 
-from fairpath.advice.cohort import read_cohort
+from fairpath.advice.datasets.synthetic import simulate
 from fairpath.advice.options import Settings
-from fairpath.advice.synthetic import simulate
-from fairpath.advice.trainer import Trainer
+from fairpath.advice.training.cohort import read_cohort
+from fairpath.advice.training.trainer import Trainer
 from fairpath.tables.reading import read_table
 
 GUESSES = 10

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from measuring import FAIRPATH, PAPER_SIZE, run
 
-from fairpath.advice.questionnaire.topics import ITERATIONS, TOPICS, WORKERS
-from fairpath.advice.synthetic import simulate
+from fairpath.advice.datasets.synthetic import simulate
+from fairpath.advice.training.topics import ITERATIONS, TOPICS, WORKERS
 
 BARE = f"""
 import sys, polars as pl, tomotopy

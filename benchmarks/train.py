@@ -11,7 +11,7 @@ from measuring import FAIRPATH, PAPER_SIZE, run
 from train_peer import like_matrix
 
 import fairpath
-from fairpath.advice.synthetic import simulate
+from fairpath.advice.datasets.synthetic import simulate
 
 HELD_OUT = 5_000
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
-from fairpath.advice.synthetic import simulate
+from fairpath.advice.datasets.synthetic import simulate
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -8,11 +8,11 @@ from people import answers_of
 from scoring import MAJORS, fit_starter_head, shares_of
 from short_form import ITEMS, asking_order
 
-from fairpath.advice.calibration import balance_for
 from fairpath.advice.model.forms import Form
 from fairpath.advice.model.model import Model
 from fairpath.advice.starter.activities import BY_NUMBER, SHORT_FORM
 from fairpath.advice.starter.provenance import STARTER_PROVENANCE
+from fairpath.advice.training.calibration import balance_for
 from fairpath.core.completing_encoder import CompletingEncoder
 from fairpath.core.reranking.lifts import Terms
 from fairpath.tables.ratings import Scale

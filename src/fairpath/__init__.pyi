@@ -1,20 +1,20 @@
 # The public names, and where each lives. `__init__.py` imports them on first use.
-from .advice.audience import Skipped as Skipped
-from .advice.classroom.report import ClassReport as ClassReport
+from .advice.advising.class_report import ClassReport as ClassReport
+from .advice.advising.people import Skipped as Skipped
+from .advice.advising.recommendations import Recommendations as Recommendations
+from .advice.colleges.catalogue import MajorList as MajorList
+from .advice.colleges.catalogue import catalogue as catalogue
+from .advice.colleges.tailor import tailor as tailor
 from .advice.evaluation.comparison import Evaluation as Evaluation
 from .advice.evaluation.evaluate import evaluate as evaluate
 from .advice.questionnaire.choose import Questionnaire as Questionnaire
 from .advice.questionnaire.choose import choose_questions as choose_questions
 from .advice.questionnaire.lengths import Lengths as Lengths
 from .advice.ranker import FairRanker as FairRanker
-from .advice.recommendations import Recommendations as Recommendations
 from .advice.recommender import Recommender as Recommender
 from .advice.recommender import load as load
 from .advice.recommender import train as train
 from .advice.starter.suggestions import suggest_major as suggest_major
-from .advice.tailoring.listing import MajorList as MajorList
-from .advice.tailoring.listing import catalogue as catalogue
-from .advice.tailoring.tailor import tailor as tailor
 from .auditing.decisions.audit import AuditReport as AuditReport
 from .auditing.decisions.audit import audit as audit
 from .auditing.decisions.criteria import Criterion as Criterion

@@ -9,11 +9,11 @@ import polars as pl
 import pytest
 
 import fairpath
-from fairpath.advice.adviser import Adviser
-from fairpath.advice.classroom.balance import class_balance, verdict
-from fairpath.advice.classroom.pasted_links import open_pasted
+from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.class_balance import class_balance, verdict
+from fairpath.advice.advising.pasted_links import open_pasted
+from fairpath.advice.advising.return_link import LinkError, asking_orders
 from fairpath.advice.model.catalogue import Catalogue, Entry
-from fairpath.advice.return_link import LinkError, asking_orders
 from fairpath.core.gaps import gap, viewers
 from fairpath.core.groups import Grouping
 

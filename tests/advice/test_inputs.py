@@ -12,8 +12,8 @@ from safetensors.numpy import load_file, save_file
 
 import fairpath
 from fairpath import InputError
-from fairpath.advice.newcomers import read_newcomers
-from fairpath.advice.synthetic import simulate
+from fairpath.advice.advising.people import read_newcomers
+from fairpath.advice.datasets.synthetic import simulate
 from fairpath.tables.reading import read_table
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fairpath
-from fairpath.advice.synthetic import simulate
+from fairpath.advice.datasets.synthetic import simulate
 from fairpath.core.head import Head
 from fairpath.core.reranking.leaning import Leaning
 from fairpath.core.reranking.lifts import Lifts

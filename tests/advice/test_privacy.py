@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fairpath.advice.cohort import read_cohort
+from fairpath.advice.datasets.synthetic import simulate
 from fairpath.advice.options import Settings
-from fairpath.advice.synthetic import simulate
-from fairpath.advice.trainer import Trainer
+from fairpath.advice.training.cohort import read_cohort
+from fairpath.advice.training.trainer import Trainer
 from fairpath.core import coarse, head
 from fairpath.core import linear_encoders as linear
 from fairpath.core.coarse import coarse_shares, coarsen

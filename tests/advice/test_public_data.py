@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from fairpath.advice.public_data import movielens, riasec
+from fairpath.advice.datasets.public import movielens, riasec
 from fairpath.errors import InputError
 
 QUESTIONS = [f"{theme}{number}" for theme in "RIASEC" for number in range(1, 9)]

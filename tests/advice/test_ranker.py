@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import fairpath
-from fairpath.advice.synthetic import simulate
+from fairpath.advice.datasets.synthetic import simulate
 
 FITTED = 4000
 

@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 import fairpath
 from fairpath import InputError
+from fairpath.advice.datasets.synthetic import simulate
 from fairpath.advice.starter.activities import ACTIVITIES, ANSWERS, BY_NUMBER
-from fairpath.advice.synthetic import simulate
 from fairpath.cli import app
 from fairpath.tables.writing import write_table
 

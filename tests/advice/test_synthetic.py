@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from fairpath.advice.synthetic import simulate
+from fairpath.advice.datasets.synthetic import simulate
 from fairpath.errors import InputError
 
 

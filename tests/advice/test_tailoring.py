@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import fairpath
-from fairpath.advice.adviser import Adviser
-from fairpath.advice.explanation import explain
+from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.reasons import explain
 from fairpath.advice.model.blend import Blend
 from fairpath.advice.starter.activities import ACTIVITIES
 from fairpath.advice.starter.colleges import college_by_id

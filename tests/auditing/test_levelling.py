@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 import fairpath
-from fairpath.advice.synthetic import simulate
+from fairpath.advice.datasets.synthetic import simulate
 from fairpath.core.groups import Grouping
 from fairpath.core.levelling import kept_exposure
 from fairpath.errors import InputError

@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import fairpath
-from fairpath.advice.explanation import explain
-from fairpath.advice.newcomers import read_newcomers
+from fairpath.advice.advising.people import read_newcomers
+from fairpath.advice.advising.reasons import explain
 from fairpath.core.groups import Grouping
 from fairpath.core.head import fit_head, softmax
 from fairpath.core.projection import group_directions, project

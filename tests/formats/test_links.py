@@ -12,14 +12,14 @@ import httpx
 import pytest
 from serving import serving
 
-from fairpath.advice.loading import load_adviser
-from fairpath.advice.return_link import (
+from fairpath.advice.advising.return_link import (
     DamagedLinkError,
     Link,
     OtherQuestionsError,
     asking_orders,
     decode,
 )
+from fairpath.advice.recommender import load_adviser
 
 ORDERS = asking_orders(load_adviser())
 HERE = Path(__file__).parent

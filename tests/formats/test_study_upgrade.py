@@ -13,7 +13,7 @@ from participants import Person
 from serving import serving
 
 import fairpath
-from fairpath.advice.adviser import Adviser
+from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.starter import STARTER_MODEL
 from fairpath.study.arm_models import arm_content, arm_model, merit_for
 from fairpath.study.protocol import fingerprint

@@ -8,8 +8,8 @@ import polars as pl
 import pytest
 
 import fairpath
-from fairpath.advice.explanation import explain
-from fairpath.advice.loading import load_adviser
+from fairpath.advice.advising.reasons import explain
+from fairpath.advice.recommender import load_adviser
 from fairpath.advice.starter.activities import ACTIVITIES, BY_NUMBER
 from fairpath.advice.starter.facts import facts_about, model_card
 from fairpath.core.head import softmax

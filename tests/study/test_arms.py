@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from fairpath.advice.adviser import Adviser
+from fairpath.advice.advising.adviser import Adviser
 from fairpath.core.groups import Grouping
 from fairpath.core.interests import Ratings
 from fairpath.study.arm_models import BUILT_IN, arm_content, arm_model

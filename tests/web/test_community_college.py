@@ -8,9 +8,9 @@ import pytest
 from serving import serving
 
 import fairpath
+from fairpath.advice.colleges.finding import find_college
 from fairpath.advice.starter.facts import facts_about
 from fairpath.advice.starter.outlook import outlook_of
-from fairpath.advice.tailoring.finding import find_college
 from fairpath.web.student.subjects import subjects_of
 
 AUSTIN = 222992

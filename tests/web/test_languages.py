@@ -8,9 +8,9 @@ import pytest
 from babel.messages.pofile import write_po
 from serving import serving
 
-from fairpath.advice.loading import load_adviser
+from fairpath.advice.advising.return_link import asking_orders
 from fairpath.advice.model.file import save_model
-from fairpath.advice.return_link import asking_orders
+from fairpath.advice.recommender import load_adviser
 from fairpath.advice.starter.colleges import directory
 from fairpath.errors import InputError
 from fairpath.study.folder import create_study

@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from serving import DESKTOP, assert_accessible, serving
 
 import fairpath
-from fairpath.advice.exploring import fit_of, fit_ranks, neighbours
-from fairpath.advice.loading import load_adviser
-from fairpath.advice.return_link import Link, asking_orders
+from fairpath.advice.advising.exploring import fit_of, fit_ranks, neighbours
+from fairpath.advice.advising.return_link import Link, asking_orders
+from fairpath.advice.recommender import load_adviser
 from fairpath.advice.starter.colleges import colleges_awarding
 from fairpath.advice.starter.facts import model_card
 from fairpath.advice.starter.outlook import outlook_of

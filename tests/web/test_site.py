@@ -9,10 +9,9 @@ import pytest
 import segno
 from serving import PHONE, assert_accessible, serving
 
-from fairpath.advice.loading import load_adviser
+from fairpath.advice.advising.return_link import asking_orders, decode
 from fairpath.advice.model.catalogue import Catalogue, Entry
-from fairpath.advice.recommender import load
-from fairpath.advice.return_link import asking_orders, decode
+from fairpath.advice.recommender import load, load_adviser
 from fairpath.advice.starter.colleges import college_by_id, offerings_of
 from fairpath.advice.starter.outlook import outlook_of
 from fairpath.errors import InputError

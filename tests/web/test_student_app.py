@@ -9,10 +9,10 @@ import pytest
 from serving import DESKTOP, PHONE, assert_accessible, serving
 
 import fairpath
-from fairpath.advice.adviser import Adviser
-from fairpath.advice.loading import load_adviser
-from fairpath.advice.reasons import NO_REASON, WHY
-from fairpath.advice.return_link import asking_orders
+from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.reasons import NO_REASON, WHY
+from fairpath.advice.advising.return_link import asking_orders
+from fairpath.advice.recommender import load_adviser
 from fairpath.advice.starter.facts import model_card
 
 ORDER = asking_orders(load_adviser())[0]

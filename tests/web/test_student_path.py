@@ -8,9 +8,9 @@ import httpx
 import pytest
 from serving import DESKTOP, PHONE, assert_accessible, serving
 
-from fairpath.advice.loading import load_adviser
-from fairpath.advice.reasons import WHY
-from fairpath.advice.return_link import asking_orders, decode
+from fairpath.advice.advising.reasons import WHY
+from fairpath.advice.advising.return_link import asking_orders, decode
+from fairpath.advice.recommender import load_adviser
 
 ADVISER = load_adviser()
 ORDERS = asking_orders(ADVISER)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 TWO_SITES = """
 import sys, httpx
-from fairpath.advice.loading import load_adviser
+from fairpath.advice.recommender import load_adviser
 from fairpath.web.site import Site, configure
 configure(Site())
 from fairpath.web.student.app import StudentApp

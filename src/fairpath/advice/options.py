@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
+from os import PathLike
 from pathlib import Path
 from typing import Annotated
 
@@ -207,3 +208,21 @@ class SimulateOptions:
 def _require_at_least(flag: str, value: int, least: int) -> None:
     if value < least:
         raise InputError(f"{flag} must be at least {least}, not {value}.")
+
+
+ModelFile = Annotated[str | PathLike[str], About("A model file, or the word starter.", str)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CatalogueOptions:
+    model: ModelFile = "starter"
+    college: Annotated[
+        str | int | None,
+        About("A US college's name or federal (IPEDS) id: list only what it awards.", str),
+    ] = None
+
+
+@dataclass(frozen=True)
+class TailorOptions(ReadingOptions):
+    model: ModelFile
+    majors: Annotated[TableSource, About("A table of major, based_on, description, url.", Path)]

@@ -6,20 +6,21 @@ from pathlib import Path
 
 import polars as pl
 
-from fairpath.advice.balance_notes import describe_balance, describe_calibration
-from fairpath.advice.balance_statement import balance_statement
-from fairpath.advice.calibration import calibrate
-from fairpath.advice.inputs import cohort_from, optional_table
+from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.people import read_newcomers
+from fairpath.advice.advising.recommendations import Recommendations, recommend
 from fairpath.advice.methods import method_named
 from fairpath.advice.model.file import load_model, save_model
 from fairpath.advice.model.model import Model
-from fairpath.advice.newcomers import read_newcomers
 from fairpath.advice.options import CalibrateOptions, RecommendOptions, TrainOptions
-from fairpath.advice.questionnaire.texts import Vocabulary, read_questions
-from fairpath.advice.recommendations import Recommendations, recommend
-from fairpath.advice.spellings import TypedMajors
 from fairpath.advice.starter import STARTER_MODEL
-from fairpath.advice.trainer import Trainer
+from fairpath.advice.training.balance_notes import describe_balance, describe_calibration
+from fairpath.advice.training.balance_statement import balance_statement
+from fairpath.advice.training.calibration import calibrate
+from fairpath.advice.training.cohort import cohort_from, optional_table
+from fairpath.advice.training.questions import Vocabulary, read_questions
+from fairpath.advice.training.spellings import TypedMajors
+from fairpath.advice.training.trainer import Trainer
 from fairpath.errors import InputError
 from fairpath.options import method_takes, takes
 from fairpath.tables.groups import read_groupings
@@ -115,3 +116,7 @@ def load(path: str | PathLike[str] | None = None) -> Recommender:
     return Recommender(
         load_model(STARTER_MODEL if path is None or str(path) == "starter" else Path(path))
     )
+
+
+def load_adviser(path: str | PathLike[str] | None = None) -> Adviser:
+    return Adviser(load(path).model)

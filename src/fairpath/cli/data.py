@@ -32,7 +32,7 @@ def riasec(
 
     Example: fairpath data riasec RIASEC_data12Dec2018.zip -o people.csv
     """
-    from fairpath.advice import public_data as public
+    from fairpath.advice.datasets import public
 
     check_output(output, suffixes=TABLE_SUFFIXES, inputs=[download, download / "data.csv"])
     _write({output: public.riasec(download)})
@@ -44,7 +44,7 @@ def movielens(download: Download, output: Folder) -> None:
 
     Example: fairpath data movielens ml-1m.zip -o movielens
     """
-    from fairpath.advice import public_data as public
+    from fairpath.advice.datasets import public
 
     found = public.movielens(download)
     tables = {
@@ -70,7 +70,7 @@ def simulate(
 
     Example: fairpath data simulate --people 5000 -o demo
     """
-    from fairpath.advice.synthetic import simulate as make_cohort
+    from fairpath.advice.datasets.synthetic import simulate as make_cohort
 
     made = run(make_cohort, options, "Simulating")
     if output.suffix.lower() in TABLE_SUFFIXES:

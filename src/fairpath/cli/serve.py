@@ -25,7 +25,7 @@ def serve(
 
     Example: fairpath serve --port 8000
     """
-    from fairpath.advice.loading import load_adviser
+    from fairpath.advice.recommender import load_adviser
     from fairpath.web.branding import Branding, read_branding
     from fairpath.web.server import run
     from fairpath.web.site import Site

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import fairpath
-from fairpath.advice.tailoring.options import CatalogueOptions, TailorOptions
+from fairpath.advice.options import CatalogueOptions, TailorOptions
 from fairpath.cli.commands import input_paths, run, with_options
 from fairpath.cli.output import say
 from fairpath.tables.writing import TABLE_SUFFIXES, check_model_output, check_output

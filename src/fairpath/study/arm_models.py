@@ -6,10 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from fairpath.advice.explanation import Explanation
+from fairpath.advice.advising.reasons import Explanation, Merit, telling
 from fairpath.advice.model.file import load_model, model_bytes, model_from_bytes
 from fairpath.advice.model.model import Model
-from fairpath.advice.reasons import Merit, telling
 from fairpath.advice.starter import STARTER_MODEL
 from fairpath.core.arrays import Floats
 from fairpath.study.gender_arms import as_served, by_fit_alone, starter_behind, tilted_by_gender

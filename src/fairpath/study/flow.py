@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fairpath.advice.adviser import Question as Interest
+from fairpath.advice.advising.adviser import Question as Interest
 from fairpath.study.protocol import Protocol, fingerprint
 from fairpath.study.questions import Page, Question
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from fairpath.advice.explanation import is_explainable
+from fairpath.advice.advising.reasons import is_explainable
 from fairpath.advice.model.model import Model
-from fairpath.advice.questionnaire.texts import MOST_QUESTIONS
+from fairpath.advice.training.questions import MOST_QUESTIONS
 from fairpath.errors import InputError
 from fairpath.study.arm_models import arm_content, arm_model
 from fairpath.study.assignment import group_for

@@ -4,10 +4,10 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from fairpath.advice.calibration import balance_for
 from fairpath.advice.model.forms import Form
 from fairpath.advice.model.model import SHARED_HEAD, GroupHead, Model, Profiles, Ranking, encode
 from fairpath.advice.starter.outlook import outlook_of
+from fairpath.advice.training.calibration import balance_for
 from fairpath.core.arrays import Floats
 from fairpath.core.head import Head, softmax
 from fairpath.core.interests import Ratings

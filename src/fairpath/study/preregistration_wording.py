@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from fairpath.advice.adviser import Adviser
+from fairpath.advice.advising.adviser import Adviser
 from fairpath.report.document import Grid, Part, Section
 from fairpath.study.arm_models import merit_for
 from fairpath.study.codes import RECOMMENDATIONS

@@ -10,8 +10,8 @@ from django import forms
 from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext
 
-from fairpath.advice.adviser import Adviser, Question, Suggestion
-from fairpath.advice.reasons import Role
+from fairpath.advice.advising.adviser import Adviser, Question, Suggestion
+from fairpath.advice.advising.reasons import Role
 from fairpath.advice.starter.facts import Facts
 from fairpath.web.languages.offered import model_text
 

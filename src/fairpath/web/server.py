@@ -18,7 +18,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
-from fairpath.advice.loading import load_adviser
+from fairpath.advice.recommender import load_adviser
 from fairpath.errors import InputError
 from fairpath.web.gateway import Gateway
 from fairpath.web.options import ServerOptions

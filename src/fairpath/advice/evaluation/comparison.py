@@ -6,13 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from fairpath.advice.balance_notes import describe_balance
-from fairpath.advice.cohort import Cohort
 from fairpath.advice.methods import METHODS
 from fairpath.advice.model.model import Model
 from fairpath.advice.options import Settings
-from fairpath.advice.questionnaire.texts import Questions
-from fairpath.advice.trainer import Trainer
+from fairpath.advice.training.balance_notes import describe_balance
+from fairpath.advice.training.cohort import Cohort
+from fairpath.advice.training.questions import Questions
+from fairpath.advice.training.trainer import Trainer
 from fairpath.auditing.lists.measures import ACCURACY_CUTS, ListMeasures, Lists, measure_lists
 from fairpath.auditing.proxies.probe import Probe, probe_group
 from fairpath.core.accuracy import tie_credit

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 
-from fairpath.advice.cohort import Cohort
 from fairpath.advice.evaluation.comparison import Evaluation, compare_methods
 from fairpath.advice.evaluation.report import evaluation_document
-from fairpath.advice.inputs import choose_split, cohort_from, optional_table
 from fairpath.advice.methods import method_named
 from fairpath.advice.options import USUAL_METHODS, EvaluateOptions
-from fairpath.advice.questionnaire.texts import Questions, Vocabulary, read_questions
-from fairpath.advice.questionnaire.ways import Brief, choose_items
+from fairpath.advice.training.cohort import Cohort, choose_split, cohort_from, optional_table
+from fairpath.advice.training.questions import Questions, Vocabulary, read_questions
+from fairpath.advice.training.selection import Selection, choose_items
 from fairpath.options import takes
 from fairpath.report.report import Report
 from fairpath.tables.labels import as_list
@@ -39,8 +38,8 @@ def evaluate(options: EvaluateOptions) -> Report[Evaluation]:
     def questions_for(training: Cohort) -> Questions | None:
         if options.size is None:
             return given
-        brief = Brief(options.size, options.way, settings=settings)
-        return {item: item for item in choose_items(training, brief, progress)}
+        selection = Selection(options.size, options.way, settings=settings)
+        return {item: item for item in choose_items(training, selection, progress)}
 
     notes = list(cohort.notes)
     if given:

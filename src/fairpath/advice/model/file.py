@@ -15,8 +15,8 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from fairpath.advice.model.formats import FORMAT, PARTS_BY_FORMAT, Part, upgraded
 from fairpath.advice.model.model import Model
-from fairpath.advice.model.schema import FORMAT, PARTS_BY_FORMAT, Part, upgraded
 from fairpath.errors import InputError
 from fairpath.tables.writing import replacing
 

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from fairpath.advice.cohort import Cohort
-from fairpath.advice.inputs import Split, choose_split, cohort_from
 from fairpath.advice.options import QuestionnaireOptions, Settings
 from fairpath.advice.questionnaire.sheets import agreed_items, marking_sheet
-from fairpath.advice.questionnaire.texts import Vocabulary, read_texts
-from fairpath.advice.questionnaire.topics import find_topics
-from fairpath.advice.questionnaire.ways import Brief, choose_items
 from fairpath.advice.starter.activities import ACTIVITIES, are_activities
+from fairpath.advice.training.cohort import Cohort, Split, choose_split, cohort_from
+from fairpath.advice.training.questions import Vocabulary, read_texts
+from fairpath.advice.training.selection import Selection, choose_items
+from fairpath.advice.training.topics import find_topics
 from fairpath.options import Names, takes
 from fairpath.report.report import Report
 from fairpath.tables.labels import as_list
@@ -63,7 +62,7 @@ def choose_questions(options: QuestionnaireOptions) -> Questionnaire:
     vocabulary = Vocabulary(cohort.interests.items)
     included = _items_named(options.include, vocabulary, "--include")
     excluded = _items_named(options.exclude, vocabulary, "--exclude")
-    brief = Brief(options.size, options.way, included, excluded, settings)
+    selection = Selection(options.size, options.way, included, excluded, settings)
     sheets = _marked_sheets(options)
     agreed = agreed_items(sheets, vocabulary, options.agree) if sheets else []
     texts = _texts(options, cohort, vocabulary, sheets)
@@ -73,12 +72,12 @@ def choose_questions(options: QuestionnaireOptions) -> Questionnaire:
 
     topics = None
     if sheets:
-        chosen = brief.fill(agreed, len({*agreed, *included} - {*excluded}))
+        chosen = selection.fill(agreed, len({*agreed, *included} - {*excluded}))
     else:
         if options.way == "topics":
-            brief.size_among(len(cohort.interests.items))  # refuse before the long part
+            selection.size_among(len(cohort.interests.items))  # refuse before the long part
             topics = find_topics(choosers.interests.liked(), options.seed, progress)
-        chosen = choose_items(choosers, brief, progress, topics)
+        chosen = choose_items(choosers, selection, progress, topics)
 
     notes = list(cohort.notes)
     if cohort.synthetic:
@@ -86,7 +85,7 @@ def choose_questions(options: QuestionnaireOptions) -> Questionnaire:
     return Questionnaire(
         table=pl.DataFrame({"item": chosen, "text": [texts.get(item, item) for item in chosen]}),
         sheet=marking_sheet(topics, texts) if topics else None,
-        lengths=_lengths_report(cohort, brief, split, table.name, options)
+        lengths=_lengths_report(cohort, selection, split, table.name, options)
         if options.compare
         else None,
         notes=tuple(notes),
@@ -123,14 +122,14 @@ def _texts(
 
 
 def _lengths_report(
-    cohort: Cohort, brief: Brief, split: Split, source: str, options: QuestionnaireOptions
+    cohort: Cohort, selection: Selection, split: Split, source: str, options: QuestionnaireOptions
 ) -> Report[Lengths]:
     from fairpath.advice.questionnaire.lengths import compare_lengths
     from fairpath.advice.questionnaire.report import lengths_document
 
-    found = compare_lengths(cohort, brief, split.tests, split.name, options.progress)
+    found = compare_lengths(cohort, selection, split.tests, split.name, options.progress)
     cautions = []
-    if brief.include or options.marked is not None:
+    if selection.include or options.marked is not None:
         cautions.append(
             "These figures are for questions chosen without --include or --marked. "
             "Measure your own with evaluate --questions."

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from fairpath.advice.cohort import Cohort
 from fairpath.advice.evaluation.comparison import POPULAR, HeldOutLists
-from fairpath.advice.questionnaire.ways import USUAL_SIZE, Brief, choose_items, on_offer
-from fairpath.advice.trainer import Trainer
+from fairpath.advice.training.cohort import Cohort
+from fairpath.advice.training.selection import USUAL_SIZE, Selection, choose_items, on_offer
+from fairpath.advice.training.trainer import Trainer
 from fairpath.auditing.lists.measures import measure_lists
 from fairpath.core.accuracy import Accuracy
 from fairpath.core.arrays import Ints
@@ -52,22 +52,22 @@ class Lengths:
 
 
 def compare_lengths(
-    cohort: Cohort, brief: Brief, folds: Sequence[Ints], split: str, progress: Progress
+    cohort: Cohort, selection: Selection, folds: Sequence[Ints], split: str, progress: Progress
 ) -> Lengths:
     """Questions are chosen from each fold's training people.
 
     Forced items are left aside, so that the ways compare.
     """
-    method, unforced = "fair" if cohort.groupings else "unaware", replace(brief, include=())
+    method, unforced = "fair" if cohort.groupings else "unaware", replace(selection, include=())
     offered = min(len(on_offer(cohort.without(test).interests, unforced)) for test in folds)
-    sizes = sorted({min(size, offered) for size in (*_SIZES, brief.size or USUAL_SIZE)})
-    ways = dict.fromkeys([brief.way, "informative", "popular", "random"])
+    sizes = sorted({min(size, offered) for size in (*_SIZES, selection.size or USUAL_SIZE)})
+    ways = dict.fromkeys([selection.way, "informative", "popular", "random"])
     gathered = {(way, size): HeldOutLists(cohort) for way in ways for size in sizes}
     whole, baseline = HeldOutLists(cohort), HeldOutLists(cohort)
     for test in folds:
         training = cohort.without(test)
         progress("Testing all items")
-        trainer = Trainer(training, brief.settings)
+        trainer = Trainer(training, selection.settings)
         whole.add(trainer.fit(method), test)
         baseline.add(trainer.fit(POPULAR), test)
         for way in ways:
@@ -75,7 +75,7 @@ def compare_lengths(
             for size in sizes:
                 progress(f"Testing {size} {way} questions")
                 trainer = Trainer(
-                    training, brief.settings, silent, {item: item for item in items[:size]}
+                    training, selection.settings, silent, {item: item for item in items[:size]}
                 )
                 gathered[way, size].add(trainer.fit(method), test)
     return Lengths(
@@ -83,8 +83,8 @@ def compare_lengths(
         split,
         cohort.synthetic,
         points=tuple(_measured(*key, lists) for key, lists in gathered.items()),
-        way=brief.way,
-        size=min(brief.size or USUAL_SIZE, offered),
+        way=selection.way,
+        size=min(selection.size or USUAL_SIZE, offered),
         tested=sum(map(len, folds)),
         whole=_measured("all items", len(cohort.interests.items), whole),
         baseline=_measured("no questions", 0, baseline),

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from fairpath.advice.questionnaire.texts import Vocabulary
-from fairpath.advice.questionnaire.topics import ITEMS_A_TOPIC
+from fairpath.advice.training.questions import Vocabulary
+from fairpath.advice.training.topics import ITEMS_A_TOPIC
 from fairpath.errors import InputError
 from fairpath.tables.table import Table, fold
 

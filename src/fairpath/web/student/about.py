@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from fairpath.advice.explanation import is_explainable
+from fairpath.advice.advising.reasons import is_explainable
 from fairpath.advice.model.model import Model
 from fairpath.advice.starter.facts import model_card
 from fairpath.core.reranking.lifts import Lifts

@@ -13,7 +13,7 @@ from ninja.errors import ValidationError
 from ninja.openapi.docs import DocsBase
 from pydantic import BaseModel, ConfigDict, Field
 
-from fairpath.advice.adviser import Adviser, AnswerError, Choice, Question
+from fairpath.advice.advising.adviser import Adviser, AnswerError, Choice, Question
 from fairpath.advice.starter.facts import EARNINGS_SOURCE
 from fairpath.web import status
 from fairpath.web.languages.offered import model_text

@@ -9,8 +9,8 @@ from django.utils.translation import get_language, gettext, gettext_noop
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from fairpath.advice.adviser import Advice, Because, Suggestion, ThemeScore
-from fairpath.advice.reasons import Role
+from fairpath.advice.advising.adviser import Advice, Because, Suggestion, ThemeScore
+from fairpath.advice.advising.reasons import Role
 from fairpath.advice.starter.activities import Theme
 from fairpath.advice.starter.facts import Facts
 from fairpath.advice.starter.outlook import Degrees, Graduates, Occupation, Outlook

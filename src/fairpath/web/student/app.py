@@ -3,8 +3,8 @@
 from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpRequest, HttpResponseBase
 
-from fairpath.advice.adviser import Adviser
-from fairpath.advice.return_link import (
+from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.return_link import (
     DamagedLinkError,
     LinkError,
     OtherQuestionsError,

@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from fairpath.advice.return_link import DamagedLinkError, LinkError, holds_a_code
+from fairpath.advice.advising.return_link import DamagedLinkError, LinkError, holds_a_code
 from fairpath.web import status
 
 

@@ -7,9 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext
 from django.views.decorators.http import require_safe
 
-from fairpath.advice.adviser import Adviser, AnswerError, Because
-from fairpath.advice.exploring import fit_of, fit_ranks, neighbours
-from fairpath.advice.pointing import really_pointing
+from fairpath.advice.advising.adviser import Adviser, AnswerError, Because
+from fairpath.advice.advising.exploring import fit_of, fit_ranks, neighbours, really_pointing
 from fairpath.web.languages.offered import model_text
 from fairpath.web.student.college_pages import state_options
 from fairpath.web.student.pages import named_major, page

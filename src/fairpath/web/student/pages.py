@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from fairpath.advice.adviser import AnswerError
+from fairpath.advice.advising.adviser import AnswerError
 from fairpath.web.asking import card
 from fairpath.web.links import go_to
 from fairpath.web.student.served import Served

@@ -14,7 +14,7 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
-from fairpath.advice.adviser import Question
+from fairpath.advice.advising.adviser import Question
 from fairpath.web.asking import field_name, prompt
 from fairpath.web.languages.offered import model_text
 from fairpath.web.links import go_to

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_safe
 
-from fairpath.advice.adviser import AnswerError
+from fairpath.advice.advising.adviser import AnswerError
 from fairpath.advice.starter.activities import THEMES
 from fairpath.web.asking import Card, card
 from fairpath.web.links import full_address, go_to

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from fairpath.advice.adviser import Adviser
-from fairpath.advice.return_link import AskingOrder
+from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.return_link import AskingOrder
 from fairpath.web.student.about import About
 from fairpath.web.student.subjects import Subject
 

@@ -12,7 +12,13 @@ from urllib.parse import urlencode
 from django.conf import settings
 from django.http import HttpRequest
 
-from fairpath.advice.return_link import AskingOrder, DamagedLinkError, Link, decode, holds_a_code
+from fairpath.advice.advising.return_link import (
+    AskingOrder,
+    DamagedLinkError,
+    Link,
+    decode,
+    holds_a_code,
+)
 from fairpath.advice.starter.states import STATES
 
 

@@ -2,7 +2,7 @@
 
 from django.urls import path, re_path
 
-from fairpath.advice.return_link import LinkError
+from fairpath.advice.advising.return_link import LinkError
 from fairpath.web import status, urls
 from fairpath.web.student import bad_links, brand, college_pages, major_pages, pages, results
 from fairpath.web.student.api import api_for

@@ -8,7 +8,7 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext as _
 
-from fairpath.advice.adviser import AnswerError
+from fairpath.advice.advising.adviser import AnswerError
 from fairpath.study.flow import Person, Step, asked
 from fairpath.study.questions import Question
 from fairpath.web.asking import as_initial, field_name, form_of, interest_fields, radios

@@ -14,7 +14,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from fairpath.advice.adviser import Adviser, Question
+from fairpath.advice.advising.adviser import Adviser, Question
 from fairpath.advice.model.model import Model
 from fairpath.errors import InputError
 from fairpath.study.arm_models import BUILT_IN, arm_model, merit_for

@@ -21,7 +21,7 @@ from textwrap import wrap
 
 import numpy as np
 
-from fairpath.advice.adviser import Adviser, Choice, Question
+from fairpath.advice.advising.adviser import Adviser, Choice, Question
 from fairpath.advice.starter.activities import BY_NUMBER
 from fairpath.errors import InputError
 

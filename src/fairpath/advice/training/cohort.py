@@ -5,15 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairpath.advice.spellings import TypedMajors
+from fairpath.advice.options import CohortOptions, SplitOptions
 from fairpath.advice.starter.activities import ACTIVITIES, are_activities
+from fairpath.advice.training.questions import Vocabulary, read_questions
+from fairpath.advice.training.spellings import TypedMajors
 from fairpath.advice.wording import STARTER_SCALE
 from fairpath.core.arrays import Ints
 from fairpath.core.groups import Grouping
 from fairpath.core.interests import Interests, Ratings
+from fairpath.core.splits import hold_out, k_folds
 from fairpath.errors import InputError
+from fairpath.options import TableSource
 from fairpath.tables.groups import read_groupings
 from fairpath.tables.ids import read_ids
+from fairpath.tables.labels import as_list, tidy_labels
 from fairpath.tables.listed_likes import gather_likes
 from fairpath.tables.majors import (
     describe_tidying,
@@ -21,8 +26,10 @@ from fairpath.tables.majors import (
     read_aliases,
     tidy_majors,
 )
+from fairpath.tables.options import ReadingOptions
 from fairpath.tables.rating_columns import columns_asking, rating_columns
 from fairpath.tables.ratings import Scale, holds_words, read_ratings
+from fairpath.tables.reading import read_table
 from fairpath.tables.table import Table, fold
 
 
@@ -128,3 +135,61 @@ def _read_answers(
     if may_be_starters and any(holds_words(people, column) for column in columns):
         scale = STARTER_SCALE
     return replace(read_ratings(people, columns, scale), items=items)
+
+
+_TEST_SHARE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    tests: list[Ints]  # the test people of each fold
+    name: str
+
+
+def optional_table(source: TableSource | None, name: str, reading: ReadingOptions) -> Table | None:
+    """A table beside the main one, which `reading` describes."""
+    return None if source is None else read_table(source, reading.for_other_tables(), name=name)
+
+
+def cohort_from(
+    table: Table, options: CohortOptions, needs_groups: bool, questions: Table | None = None
+) -> Cohort:
+    """Groups default to `gender`, which may be absent only where no method needs it."""
+    interests, has_likes = options.interests, options.likes is not None
+    if questions is not None and interests is None and not (options.likes_in or has_likes):
+        on_offer = Vocabulary([*table.columns, *activity_columns(table)])
+        interests = list(read_questions(questions, on_offer))
+    return read_cohort(
+        table,
+        interests=interests,
+        likes=optional_table(options.likes, "the likes table", options),
+        likes_in=options.likes_in,
+        id_column=options.id,
+        major=options.major,
+        groups=as_list(options.group)
+        or (["gender"] if needs_groups or table.has("gender") else []),
+        aliases=optional_table(options.aliases, "the alias table", options),
+        scale=Scale.parse(options.scale) if options.scale else None,
+    )
+
+
+def choose_split(table: Table, cohort: Cohort, options: SplitOptions, seed: int) -> Split:
+    folds, split = options.folds, options.split
+    if folds is not None and split is not None:
+        raise InputError("Give either --folds or --split, not both.")
+    if split is not None:
+        return Split(given_split(table, split), f"the split in column '{split}'")
+    if folds is not None:
+        return Split(k_folds(cohort.major_codes, folds, seed), f"{folds} folds, pooled")
+    tests = hold_out(cohort.major_codes, _TEST_SHARE, seed)
+    return Split(tests, f"a {1 - _TEST_SHARE:.0%} / {_TEST_SHARE:.0%} split")
+
+
+def given_split(table: Table, column: str) -> list[Ints]:
+    column = table.find(column, option="--split")
+    labels = tidy_labels(table.text(column))
+    if [fold(name) for name in labels.names] != ["test", "train"] or (labels.codes < 0).any():
+        raise InputError(
+            f"{table.name}: column '{column}' must say train or test in every row, and hold both."
+        )
+    return [np.flatnonzero(labels.codes == 0)]

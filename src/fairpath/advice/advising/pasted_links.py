@@ -7,9 +7,8 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from fairpath.advice.adviser import Adviser
-from fairpath.advice.model.model import Model
-from fairpath.advice.return_link import (
+from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.return_link import (
     AskingOrder,
     DamagedLinkError,
     Link,
@@ -18,6 +17,7 @@ from fairpath.advice.return_link import (
     asking_orders,
     decode,
 )
+from fairpath.advice.model.model import Model
 from fairpath.core.interests import Interests, Ratings
 from fairpath.errors import InputError
 from fairpath.tables.table import Table

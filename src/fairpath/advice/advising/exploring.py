@@ -5,10 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairpath.advice.adviser import Adviser, Because
-from fairpath.advice.explanation import Explanation, is_explainable
+from fairpath.advice.advising.adviser import Adviser, Because
+from fairpath.advice.advising.reasons import (
+    Explanation,
+    Merit,
+    explain,
+    find_reasons,
+    is_explainable,
+    telling,
+)
 from fairpath.advice.model.model import SHARED_HEAD, Model
-from fairpath.advice.reasons import Merit, find_reasons, telling
 from fairpath.core.arrays import Floats
 from fairpath.core.reranking.lifts import PLACES
 
@@ -78,3 +84,26 @@ def neighbours(model: Model, major: str) -> list[str]:
     order = np.argsort(-likeness, kind="stable").tolist()
     alike = [model.majors[other] for other in order if other != own and likeness[other] > 0]
     return alike[:MOST_NEIGHBOURS]
+
+
+_LEAST_SHARE = 0.25  # of what the answer does for the major that it raises most
+
+
+def really_pointing(
+    adviser: Adviser, answers: Mapping[str, float], reasons: list[Because]
+) -> list[Because]:
+    """Enjoying metalwork raises Law a little, but engineering ten times as much."""
+    if not reasons:
+        return []
+    model, interests = adviser.model, adviser.check(answers)
+    every_major = np.arange(len(model.majors))[None, :]
+    explanation = next(explain(model, interests, model.profile(interests), every_major))
+    items, effects = explanation.items[0].tolist(), explanation.parts[0]
+
+    def points(reason: Because) -> bool:
+        on_majors = effects[:, items.index(model.items.index(reason.item))]
+        # Raising every major alike would change no fit.
+        usual = on_majors.mean()
+        return bool(reason.effect - usual >= _LEAST_SHARE * (on_majors.max() - usual))
+
+    return [reason for reason in reasons if points(reason)]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from fairpath.advice.model.model import Model
-from fairpath.advice.offsets import Balance, comparable
+from fairpath.advice.training.balancing import Balance, comparable
 from fairpath.core.groups import LARGE_GROUP
 from fairpath.core.reranking.lifts import Lifts
 from fairpath.translatable import gettext_noop as _

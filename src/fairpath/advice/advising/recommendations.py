@@ -6,16 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from fairpath.advice.audience import Audience, Skipped, read_audience
-from fairpath.advice.calibration import with_forms_for
-from fairpath.advice.classroom.balance import class_balance, verdict
-from fairpath.advice.classroom.pages import student_pages
-from fairpath.advice.classroom.report import ClassReport, class_report
-from fairpath.advice.explanation import is_explainable
-from fairpath.advice.model.forms import suits_any
-from fairpath.advice.model.model import Model, Profiles, Ranking
-from fairpath.advice.options import RecommendOptions
-from fairpath.advice.reasons import (
+from fairpath.advice.advising.class_balance import class_balance, verdict
+from fairpath.advice.advising.class_report import ClassReport, class_report
+from fairpath.advice.advising.handouts import student_pages
+from fairpath.advice.advising.people import Audience, Skipped, read_audience
+from fairpath.advice.advising.reasons import (
     MOST_REASONS,
     NO_REASON,
     ROLES,
@@ -23,9 +18,14 @@ from fairpath.advice.reasons import (
     WHY,
     Reasons,
     find_reasons,
+    is_explainable,
     roles,
     say_little,
 )
+from fairpath.advice.model.forms import suits_any
+from fairpath.advice.model.model import Model, Profiles, Ranking
+from fairpath.advice.options import RecommendOptions
+from fairpath.advice.training.calibration import with_forms_for
 from fairpath.advice.wording import question_texts
 from fairpath.core.arrays import Floats, Ints
 from fairpath.core.interests import Interests, Ratings

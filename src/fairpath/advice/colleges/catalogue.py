@@ -8,14 +8,14 @@ from pathlib import Path
 
 import polars as pl
 
+from fairpath.advice.colleges.finding import MajorNames, find_college
+from fairpath.advice.colleges.sheet import COLUMNS, FEWEST_MAJORS, SEPARATOR
 from fairpath.advice.model.catalogue import Entry
 from fairpath.advice.model.model import Model
+from fairpath.advice.options import CatalogueOptions
 from fairpath.advice.recommender import load
 from fairpath.advice.starter.colleges import College, Programme
 from fairpath.advice.starter.programmes import major_of_its_field, own_name
-from fairpath.advice.tailoring.finding import MajorNames, find_college
-from fairpath.advice.tailoring.options import CatalogueOptions
-from fairpath.advice.tailoring.sheet import COLUMNS, FEWEST_MAJORS, SEPARATOR
 from fairpath.options import takes
 from fairpath.tables.labels import counted
 from fairpath.tables.writing import write_table

@@ -4,15 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fairpath.advice.audience import Audience, Skipped
-from fairpath.advice.classroom.balance import FEWEST_COMPARED, ClassBalance, verdict
-from fairpath.advice.classroom.chart import shown_chart
-from fairpath.advice.classroom.pages import StudentPage
+from fairpath.advice.advising.class_balance import FEWEST_COMPARED, ClassBalance, verdict
+from fairpath.advice.advising.handouts import StudentPage
+from fairpath.advice.advising.people import Audience, Skipped
+from fairpath.advice.advising.reasons import SAYS_LITTLE
 from fairpath.advice.model.model import Model
-from fairpath.advice.reasons import SAYS_LITTLE
 from fairpath.advice.wording import STARTER_SCALE
-from fairpath.report.document import SYNTHETIC, Document, Finding, Grid, Part, Section
+from fairpath.report.charts import clipped, colour, new_figure
+from fairpath.report.document import SYNTHETIC, Chart, Document, Finding, Grid, Part, Section
 from fairpath.report.files import as_html, write_text
 from fairpath.report.report import Report
 from fairpath.tables.labels import counted, some
@@ -37,7 +38,7 @@ class ClassReport(Report[ClassResult]):
         from jinja2 import Environment, PackageLoader, StrictUndefined
 
         environment = Environment(
-            loader=PackageLoader("fairpath.advice.classroom"),
+            loader=PackageLoader("fairpath.advice.advising"),
             autoescape=True,
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -195,3 +196,32 @@ def _about(model: Model, everyone: Audience) -> list[Part]:
     credit = " ".join(model.provenance.credit)
     texts = [" ".join(everyone.notes), f"The model's own data: {credit}" if credit else ""]
     return [text for text in texts if text]
+
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_BARS, _FEWEST_BARS = 8, 3
+_WIDTH, _AXIS_HEIGHT, _BAR_HEIGHT = 7.0, 0.7, 0.26  # inches
+_LONGEST_LABEL = 28
+
+
+def shown_chart(seen: Counter[str], students: int) -> Chart | None:
+    """None while too few majors recur for a chart to help."""
+    bars = {major: count for major, count in seen.most_common(_MOST_BARS) if count > 1}
+    if len(bars) < _FEWEST_BARS:
+        return None
+
+    def draw() -> Figure:
+        figure = new_figure(_WIDTH, _AXIS_HEIGHT + _BAR_HEIGHT * len(bars))
+        axes = figure.subplots()
+        labels = [clipped(major, _LONGEST_LABEL) for major in bars]
+        drawn = axes.barh(range(len(bars)), list(bars.values()), tick_label=labels, color=colour(0))
+        axes.bar_label(drawn, padding=3)
+        axes.invert_yaxis()
+        axes.locator_params(axis="x", integer=True)
+        axes.set_xlabel(f"Students, of {students:,}")
+        return figure
+
+    description = f"How many students have each major in their top 3, for {len(bars)} majors."
+    return Chart("The majors shown most", description, draw)

@@ -6,10 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from fairpath.advice.explanation import is_explainable
-from fairpath.advice.model.model import Model
-from fairpath.advice.questionnaire.texts import MOST_QUESTIONS
-from fairpath.advice.reasons import (
+from fairpath.advice.advising.reasons import (
     NO_REASON,
     ROLES,
     WHY,
@@ -17,12 +14,15 @@ from fairpath.advice.reasons import (
     Reasons,
     Role,
     find_reasons,
+    is_explainable,
     roles,
     say_little,
     telling,
 )
+from fairpath.advice.model.model import Model
 from fairpath.advice.starter.activities import ANSWERS, THEMES, Theme
 from fairpath.advice.starter.facts import Facts, facts_about
+from fairpath.advice.training.questions import MOST_QUESTIONS
 from fairpath.advice.wording import asks_activities, question_texts
 from fairpath.core.groups import Grouping
 from fairpath.core.interests import Interests, Likes, Ratings

@@ -4,10 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairpath.advice.audience import Audience
-from fairpath.advice.explanation import is_explainable
+from fairpath.advice.advising.people import Audience
+from fairpath.advice.advising.reasons import (
+    NO_REASON,
+    ROLES,
+    WHY,
+    Role,
+    find_reasons,
+    is_explainable,
+    roles,
+)
 from fairpath.advice.model.model import Model, Profiles, Ranking
-from fairpath.advice.reasons import NO_REASON, ROLES, WHY, Role, find_reasons, roles
 from fairpath.advice.starter.activities import THEMES
 from fairpath.advice.starter.identity import description_of
 from fairpath.advice.wording import asks_activities, question_texts

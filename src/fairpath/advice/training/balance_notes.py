@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
-from fairpath.advice.calibration import Calibration
-from fairpath.advice.offsets import Balance
+from fairpath.advice.training.balancing import Balance
+from fairpath.advice.training.calibration import Calibration
 from fairpath.core.gaps import NOTICEABLE_GAP, SHOWN, Gap, gap, viewers
 from fairpath.core.groups import LARGE_GROUP, Grouping
 from fairpath.tables.labels import some

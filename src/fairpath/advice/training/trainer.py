@@ -5,14 +5,14 @@ from itertools import compress
 
 import numpy as np
 
-from fairpath.advice.cohort import Cohort
 from fairpath.advice.methods import Method, Rule, method_named
 from fairpath.advice.model.forms import Form
 from fairpath.advice.model.model import Encoder, GroupHead, Model, encode
 from fairpath.advice.model.provenance import Provenance
-from fairpath.advice.offsets import Balance, balance, comparable
 from fairpath.advice.options import Settings
-from fairpath.advice.questionnaire.texts import Questions
+from fairpath.advice.training.balancing import Balance, balance, comparable
+from fairpath.advice.training.cohort import Cohort
+from fairpath.advice.training.questions import Questions
 from fairpath.core.arrays import Floats, Ints
 from fairpath.core.coarse import coarse_directions, coarse_shares
 from fairpath.core.head import Head, fit_head

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairpath.advice.balance_statement import balance_statement
 from fairpath.advice.methods import METHODS
 from fairpath.advice.model.forms import Form, suits_any
 from fairpath.advice.model.model import Model, encode
-from fairpath.advice.offsets import Balance, balance, comparable
-from fairpath.advice.prior import draw_people, prior_for
+from fairpath.advice.training.balance_statement import balance_statement
+from fairpath.advice.training.balancing import Balance, balance, comparable, draw_people, prior_for
 from fairpath.core.arrays import Ints
 from fairpath.core.completing_encoder import alike
 from fairpath.core.groups import LARGE_GROUP, Grouping

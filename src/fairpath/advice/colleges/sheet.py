@@ -2,11 +2,11 @@
 
 import re
 
+from fairpath.advice.colleges.finding import MajorNames
 from fairpath.advice.model.catalogue import Catalogue, Entry
 from fairpath.advice.model.model import Model
 from fairpath.advice.starter.colleges import directory
 from fairpath.advice.starter.facts import all_facts
-from fairpath.advice.tailoring.finding import MajorNames
 from fairpath.core.reranking.lifts import PLACES
 from fairpath.errors import InputError
 from fairpath.tables.labels import counted

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fairpath.advice.trainer import FEWEST_FANS
+from fairpath.advice.training.trainer import FEWEST_FANS
 from fairpath.core.interests import Likes
 from fairpath.errors import InputError
 from fairpath.options import Progress

@@ -1,0 +1,1 @@
+"""People to try things on: synthetic cohorts, and public data sets."""
