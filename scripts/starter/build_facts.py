@@ -15,10 +15,10 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import polars as pl
 from college_tables import awarded, college_files
-from graduate_figures import degrees_of, graduates_of
-from occupation_figures import LaborStatistics
+from graduate_figures import at_level, degrees_of, graduates_of, levels_of, usual_level
+from occupation_figures import DEGREES_FROM_BACHELOR, LaborStatistics
 
-from fairpath.advice.starter.outlook import Outlook
+from fairpath.advice.starter.outlook import Occupation, StudyLevel
 
 ROOT = Path(__file__).resolve().parents[2]
 OUTPUT = ROOT / "src/fairpath/advice/starter"
@@ -32,6 +32,11 @@ GRADUATE_SCHOOL = {
     "often": "You can find work with a bachelor's degree, but some of this field's best-known jobs "
     "usually take graduate school.",
 }
+PROFESSIONS = ("doctorate", "masters")
+TRANSFER = (
+    "A certificate or an associate's degree in this field is mostly a step toward a bachelor's "
+    "degree. Many of its jobs usually take a bachelor's or more."
+)
 
 
 def read(path: Path, key: str, delimiter: str = ",") -> dict[str, dict[str, str]]:
@@ -79,7 +84,7 @@ def build_majors(folder: Path) -> dict[str, dict]:
     facts = {}
     for name, major in MAJORS.items():
         cip, acs = major["cip"], str(major.get("acs", ""))
-        unknown = [code for code in major["soc"] if code not in titles]
+        unknown = [code for code in major["soc"] + major.get("short_soc", []) if code not in titles]
         unknown += [start for start in major["programmes"] if start not in cips]
         if cip not in cips or cips[cip]["Action"] in ("Deleted", "Moved from"):
             unknown.append(cip)
@@ -109,26 +114,74 @@ def build_outlooks(
     outlooks = {}
     for name, major in MAJORS.items():
         own = programmes.filter(major=name)
-        graduates, note = None, major.get("graduates_note")
-        if major.get("undergraduate_figures", True):
-            graduates = graduates_of(own, titles)
-            note = note if graduates else TOO_FEW
+        levels, usual = study_levels(name, major, own)
+        by_level = {}
+        for level in levels:
+            codes = major.get("short_soc", major["soc"]) if level == "short" else major["soc"]
+            occupations = [statistics.occupation(code, jobs[code]) for code in codes]
+            by_level[level] = level_outlook(major, level, usual, own, occupations, titles)
         by_state = states.join(own, on="id", how="semi").group_by("state").len().sort("state")
-        further = major.get("graduate_school")
-        degrees = degrees_of(own)
-        if further == "doctorate":  # hygienists' share of women says nothing about dentists'
-            degrees = replace(degrees, share_women=None)
-        outlook = Outlook(
-            graduates=graduates,
-            graduates_note=note,
-            graduate_school=GRADUATE_SCHOOL[further] if further else None,
-            degrees=degrees,
-            occupations=tuple(statistics.occupation(code, jobs[code]) for code in major["soc"]),
-            cip_codes=tuple(major["programmes"]),
-            colleges_by_state=dict(by_state.iter_rows()),
-        )
-        outlooks[name] = asdict(outlook)
+        outlooks[name] = {
+            "levels": by_level,
+            "usual_level": usual,
+            "degrees": awards(major, own),
+            "cip_codes": major["programmes"],
+            "colleges_by_state": dict(by_state.iter_rows()),
+        }
     return outlooks
+
+
+def study_levels(
+    name: str, major: dict, programmes: pl.DataFrame
+) -> tuple[list[StudyLevel], StudyLevel]:
+    """The levels at which the major is offered, and its usual one."""
+    if "levels" in major:
+        return sorted(major["levels"]), major["levels"][0]
+    if major.get("graduate_school") in PROFESSIONS:
+        return ["bachelor"], "bachelor"
+    levels = levels_of(programmes)
+    if not levels:
+        raise SystemExit(f"majors.toml, {name}: few colleges award it, so state its levels.")
+    return levels, usual_level(programmes, levels)
+
+
+def level_outlook(
+    major: dict,
+    level: StudyLevel,
+    usual: StudyLevel,
+    programmes: pl.DataFrame,
+    occupations: list[Occupation],
+    titles: dict[str, str],
+) -> dict:
+    rows = at_level(programmes, level)
+    graduates, note = None, major.get("graduates_note")
+    if major.get("undergraduate_figures", True):
+        # In a four-year field, people often add a certificate to a degree, and earn by the degree.
+        earners = rows if usual == "short" else rows.filter(pl.col("level") != "certificate")
+        graduates = graduates_of(earners, titles)
+        note = note if graduates else TOO_FEW
+    return {
+        "graduates": asdict(graduates) if graduates else None,
+        "graduates_note": note,
+        "graduate_school": further_study(major, level, occupations),
+        "degrees": awards(major, rows),
+        "occupations": [asdict(occupation) for occupation in occupations],
+    }
+
+
+def further_study(major: dict, level: StudyLevel, occupations: list[Occupation]) -> str | None:
+    """A sentence, where the level's award is not enough for the major's usual work."""
+    if level == "bachelor":
+        return GRADUATE_SCHOOL[major["graduate_school"]] if "graduate_school" in major else None
+    out_of_reach = sum(job.education in DEGREES_FROM_BACHELOR for job in occupations)
+    return TRANSFER if 2 * out_of_reach >= len(occupations) else None
+
+
+def awards(major: dict, programmes: pl.DataFrame) -> dict:
+    degrees = degrees_of(programmes)
+    if major.get("graduate_school") == "doctorate":  # few of its entrants took this major
+        degrees = replace(degrees, share_women=None)
+    return asdict(degrees)
 
 
 def write_tables(folder: Path, output: Path) -> None:

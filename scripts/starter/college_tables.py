@@ -6,18 +6,12 @@ from typing import Any
 
 import polars as pl
 
-LEVEL_OF_AWARD = {3: "associate", 5: "bachelor"}  # IPEDS
-LEVEL_OF_CREDENTIAL = {"2": "associate", "3": "bachelor"}  # College Scorecard
+CERTIFICATE_LENGTH = {20: 1, 21: 2, 2: 3, 4: 4}  # IPEDS award levels, ranked by length
+LEVEL_OF_AWARD = {**dict.fromkeys(CERTIFICATE_LENGTH, "certificate"), 3: "associate", 5: "bachelor"}
+LEVEL_OF_CREDENTIAL = {"1": "certificate", "2": "associate", "3": "bachelor"}  # College Scorecard
+MEDIANS = ["earnings", "first_year_earnings", "debt"]
 FIELD_AT_COLLEGE = ["id", "field", "level"]  # what the Scorecard publishes a median for
-PROGRAMME_COLUMNS = [
-    "cip",
-    "level",
-    "degrees",
-    "earnings",
-    "first_year_earnings",
-    "debt",
-    "broader",
-]
+PROGRAMME_COLUMNS = ["cip", "level", "degrees", *MEDIANS, "broader"]
 WEB_ADDRESS = re.compile(
     r"(?P<scheme>https?://)?(?P<host>([a-z0-9-]+\.)+[a-z]{2,})(?P<path>[/?#][\w\-./?=&%#~+:,]*)?",
     re.IGNORECASE | re.ASCII,
@@ -40,29 +34,37 @@ def major_of_code(majors: dict[str, dict], codes: list[str]) -> dict[str, str]:
 
 def awarded(folder: Path, majors: dict[str, dict]) -> pl.DataFrame:
     """A row for each college, six-digit code and level, with the figures of its field."""
-    completions = pl.read_parquet(folder / "degrees-2024.parquet")
+    completions = _stacked(folder, "degrees-2024", "certificates-2024").filter(
+        pl.col("CTOTALT") > 0
+    )
     majors_by_code = major_of_code(majors, completions["CIPCODE"].unique().to_list())
-    degrees = completions.select(
+    degrees = completions.group_by(
         id="UNITID",
         cip="CIPCODE",
         field=pl.col("CIPCODE").str.head(len("00.00")),
         major=pl.col("CIPCODE").replace_strict(majors_by_code, default=None),
         level=pl.col("AWLEVEL").replace_strict(LEVEL_OF_AWARD),
-        degrees="CTOTALT",
-        women="CTOTALW",
+    ).agg(
+        degrees=pl.sum("CTOTALT"),
+        women=pl.sum("CTOTALW"),
+        length=pl.col("AWLEVEL").replace_strict(CERTIFICATE_LENGTH, default=0).max(),
     )
-    in_major = pl.col("degrees").sum().over([*FIELD_AT_COLLEGE, pl.coalesce("major", "cip")])
-    in_field = pl.col("degrees").sum().over(FIELD_AT_COLLEGE)
+    major_at_college = [*FIELD_AT_COLLEGE, pl.coalesce("major", "cip")]
+    in_major = pl.sum("degrees").over(major_at_college)
+    in_field = pl.sum("degrees").over(FIELD_AT_COLLEGE)
+    # Medians count only students with federal aid, which short certificates seldom qualify for.
+    # So a field's median is its longest certificates': practical nurses', not nursing assistants'.
+    is_longest = pl.max("length").over(major_at_college) == pl.max("length").over(FIELD_AT_COLLEGE)
     return (
-        degrees.filter(pl.col("degrees") > 0)
-        .with_columns(broader=in_major < in_field / 2)
+        degrees.with_columns(broader=in_major < in_field / 2)
         .join(_medians(folder), on=FIELD_AT_COLLEGE, how="left", validate="m:1")
+        .with_columns(pl.when(is_longest).then(pl.col(MEDIANS)))
         .sort(-pl.col("degrees"), "id", "cip", "level")
     )
 
 
 def college_files(folder: Path, programmes: pl.DataFrame, titles: dict[str, str]) -> dict[str, Any]:
-    """The contents of colleges.zip, by file. A college that awarded no degree is left out."""
+    """The contents of colleges.zip, by file. A college that awarded nothing is left out."""
     by_college = programmes.partition_by("id", as_dict=True)
     codes = {
         # A code newer than the list of titles takes its field's.
@@ -103,10 +105,14 @@ def _college(row: dict[str, Any], programmes: pl.DataFrame) -> dict[str, Any]:
     }
 
 
+def _stacked(folder: Path, *names: str) -> pl.DataFrame:
+    return pl.concat(pl.read_parquet(folder / f"{name}.parquet") for name in names)
+
+
 def _medians(folder: Path) -> pl.DataFrame:
     code = pl.col("cip_code")
     return (
-        pl.read_parquet(folder / "programmes.parquet")
+        _stacked(folder, "programmes", "certificate-programmes")
         .select(
             id=pl.col("unitid").cast(pl.Int64, strict=False),
             field=code.str.head(2) + "." + code.str.tail(2),

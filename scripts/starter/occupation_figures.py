@@ -7,8 +7,17 @@ import polars as pl
 from fairpath.advice.starter.outlook import Occupation
 
 GRADUATE_DEGREES = ("Master's degree", "Doctoral or professional degree")
-COMBINED = {"25-2056": "25-2052", "21-1014": "21-1018"}  # published with a neighbour, as this code
+DEGREES_FROM_BACHELOR = ("Bachelor's degree", *GRADUATE_DEGREES)
+COMBINED = {  # published with a neighbour, as this code
+    "21-1014": "21-1018",
+    "25-2056": "25-2052",
+    "25-9042": "25-9045",
+    "25-9043": "25-9045",
+    "53-1042": "53-1047",
+}
+LAB_TECHNICIANS = "29-2012"  # published with technologists, who need more education
 WIDER_GROUP = "These figures are for a wider group of jobs that includes this one."
+EXPERIENCE = "People usually reach this job after experience in a related one."
 NO_YEARLY_PAY = "No yearly pay is published, because this work is seldom full time all year."
 
 
@@ -30,12 +39,15 @@ class LaborStatistics:
         published = self._published_code(code)
         wages, projection = self.wages[published], self.projections[published]
         # A specialty's group can mislead: intelligence analysts are counted with detectives.
-        is_specialty = "." in code
+        is_specialty = "." in code or code == LAB_TECHNICIANS
         education = None if is_specialty else projection["Typical education needed for entry"]
-        if wages["HOURLY"]:
-            pay, note = None, NO_YEARLY_PAY
-        else:
-            pay, note = int(wages["A_MEDIAN"]), None if published == code else WIDER_GROUP
+        pay, note = None if wages["HOURLY"] else int(wages["A_MEDIAN"]), None
+        if pay is None:
+            note = NO_YEARLY_PAY
+        elif published != code:
+            note = WIDER_GROUP
+        elif projection["Work experience in a related occupation"] != "None":
+            note = EXPERIENCE
         thousands = float(projection["Occupational openings, 2024–34 annual average"])
         return Occupation(
             title=title,

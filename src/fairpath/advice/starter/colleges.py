@@ -1,4 +1,4 @@
-"""US colleges and the associate's and bachelor's degrees that they award.
+"""US colleges and the certificates, associate's and bachelor's degrees that they award.
 
 colleges.zip holds a file for each state, so a page reads only the state that it shows.
 """
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from fairpath.advice.starter.outlook import Level, Source
+from fairpath.advice.starter.outlook import LEVEL_NAMES, Level, Source
 from fairpath.advice.starter.states import STATES
 from fairpath.tables.table import fold
 
@@ -57,7 +57,8 @@ class Offering:
 
     @property
     def levels(self) -> list[Level]:
-        return sorted({programme.level for programme in self.programmes})
+        awarded = {programme.level for programme in self.programmes}
+        return [level for level in LEVEL_NAMES if level in awarded]
 
     @property
     def with_earnings(self) -> Programme | None:

@@ -8,13 +8,10 @@ from fairpath.advice.starter.colleges import College, Programme, majors_by_code
 from fairpath.advice.starter.suggestions import subject_words
 
 _FIELD = len("51.06")  # of a code
-# Codes that train a profession's assistants and technicians. They draw on its interests, and lead
-# to other jobs.
-_SUPPORTING = (
-    *("01.83", "04.0901", "13.15", "19.0709", "22.03", "25.03", "41.01", "51.06", "51.0707"),
-    *("51.08", "51.1004", "51.1008", "51.3103", "51.3104", "51.39", "52.0302"),
-)
-_TITLE_ENDING = re.compile(r"/(Technician|Hygienist|Assistant|Aide|Secretary|Court).*|, Other$")
+# Codes that train a profession's assistants and have no major of their own. They draw on its
+# interests, and lead to other jobs.
+_SUPPORTING = ("13.15", "25.03", "51.0603", "51.0802", "51.0816")
+_TITLE_ENDING = re.compile(r"/(Technician|Aide).*|, Other$")
 
 
 def own_name(programme: Programme) -> str | None:

@@ -1,7 +1,7 @@
 """The English that pages take from the starter's data files, for translators."""
 
 from fairpath.advice.starter.facts import all_facts
-from fairpath.advice.starter.outlook import outlooks
+from fairpath.advice.starter.outlook import outlooks_at_each_level
 from fairpath.advice.starter.states import STATES
 
 KINDS_OF_CONTROL = ("Public", "Private, nonprofit", "Private, for-profit")
@@ -12,7 +12,7 @@ def fact_texts() -> list[str]:
     texts: list[str | None] = [*STATES.values(), *KINDS_OF_CONTROL]
     for major, facts in all_facts().items():
         texts += [major, facts.description]
-    for outlook in outlooks().values():
+    for outlook in outlooks_at_each_level():
         texts += [outlook.graduates_note, outlook.graduate_school]
         if outlook.graduates:
             texts.append(outlook.graduates.field)

@@ -7,7 +7,7 @@ from fairpath.advice.model.model import Model
 from fairpath.advice.starter.colleges import College, Programme, college_by_id
 from fairpath.advice.starter.facts import Facts, all_facts
 from fairpath.advice.starter.identity import description_of, known_as
-from fairpath.advice.starter.outlook import Level, Outlook, outlooks
+from fairpath.advice.starter.outlook import AWARDS, Level, Outlook, outlook_of, outlooks
 from fairpath.advice.starter.programmes import own_name, programmes_called
 from fairpath.tables.table import fold
 
@@ -76,10 +76,14 @@ def _programmes(major: str, known_name: str | None, college: College) -> list[Pr
 
 
 def _paid_at(levels: set[Level], basis: Basis) -> Basis:
-    """Without the national pay of graduates whose degree the college does not award."""
-    facts, outlook = basis.facts, basis.outlook
+    """The jobs of the college's study level, and no national pay of an award that it lacks."""
+    facts = basis.facts
     if "bachelor" not in levels:
         facts = replace(facts, early_earnings=None, earnings=None)
+    outlook = basis.outlook
+    if not levels.intersection(AWARDS[outlook.level]):
+        other = outlook_of(basis.name, "bachelor" if "bachelor" in levels else "short")
+        outlook = replace(other or outlook, degrees=outlook.degrees)
     if outlook.graduates and outlook.graduates.level not in levels:
         outlook = replace(outlook, graduates=None, graduates_note=None)
     return Basis(basis.name, facts, outlook)
