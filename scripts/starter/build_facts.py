@@ -173,6 +173,8 @@ def further_study(major: dict, level: StudyLevel, occupations: list[Occupation])
     """A sentence, where the level's award is not enough for the major's usual work."""
     if level == "bachelor":
         return GRADUATE_SCHOOL[major["graduate_school"]] if "graduate_school" in major else None
+    if "short_note" in major:
+        return major["short_note"]
     out_of_reach = sum(job.education in DEGREES_FROM_BACHELOR for job in occupations)
     return TRANSFER if 2 * out_of_reach >= len(occupations) else None
 

@@ -89,7 +89,7 @@ class Outlook:
     levels: tuple[StudyLevel, ...]  # at which the major is offered
     graduates: Graduates | None
     graduates_note: str | None  # why there are no figures, or whom they describe
-    graduate_school: str | None  # a sentence, where the major's usual work takes a further degree
+    graduate_school: str | None  # a sentence, where the usual work takes a degree beyond this level
     degrees: Degrees
     occupations: tuple[Occupation, ...]
     cip_codes: tuple[str, ...]  # whole codes and their beginnings; the longest match decides
