@@ -1,12 +1,14 @@
 import csv
 import json
 import runpy
+import tomllib
 from collections import Counter
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
+from fairpath.advice.starter.suggestions import suggest_major
 from fairpath.tables.table import fold
 
 ROOT = Path(__file__).parents[2]
@@ -40,7 +42,7 @@ def test_each_spelling_is_listed_once_and_plain_names_are_among_them():
 
 def test_every_major_has_occupations_and_figures_name_their_field():
     for major, facts in FACTS.items():
-        assert 3 <= len(set(facts["occupations"])) == len(facts["occupations"]) <= 5, major
+        assert 2 <= len(set(facts["occupations"])) == len(facts["occupations"]) <= 5, major
         assert (facts["survey_field"] is None) == (facts["earnings"] is None), major
 
 
@@ -88,7 +90,29 @@ def checksums(path):
         return {member.filename: member.CRC for member in archive.infolist()}
 
 
-def test_every_major_has_enough_people(shared):
+def test_the_majors_that_the_survey_has_figures_for_have_enough_people(shared):
     majors = {fold(alias): major for alias, major in ALIASES}
     people = Counter(majors.get(fold(row["major"])) for row in rows(shared / "riasec/themes.csv"))
-    assert min(people[major] for major in FACTS) >= 45
+    assert min(people[major] for major, facts in FACTS.items() if facts["survey_field"]) >= 45
+
+
+def test_every_major_has_occupations_with_interests(shared):
+    with (shared / "majors/onet-interests.tsv").open(encoding="utf-8") as file:
+        rated = {line.split("\t")[0].removesuffix(".00") for line in file}
+    majors = tomllib.loads((ROOT / "scripts/starter/majors.toml").read_text(encoding="utf-8"))
+    for name, major in majors.items():
+        assert len(rated.intersection(major["soc"])) >= 2, name
+
+
+@pytest.mark.parametrize(
+    ("typed", "major"),
+    [
+        ("HVAC", "Heating and Air Conditioning"),
+        ("CNA", "Nursing Assistant"),
+        ("LPN", "Practical Nursing"),
+        ("CDL", "Truck Driving and Heavy Equipment"),
+        ("Esthetics", "Skin and Nail Care"),
+    ],
+)
+def test_a_trade_is_found_by_its_usual_name(typed, major):
+    assert suggest_major(typed) == major

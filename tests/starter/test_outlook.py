@@ -11,9 +11,14 @@ import pytest
 
 from fairpath.advice.model.file import load_model
 from fairpath.advice.starter import STARTER_MODEL
-from fairpath.advice.starter.colleges import college_by_id, colleges_awarding, directory
+from fairpath.advice.starter.colleges import (
+    college_by_id,
+    colleges_awarding,
+    directory,
+    majors_by_code,
+)
 from fairpath.advice.starter.facts import all_facts
-from fairpath.advice.starter.outlook import outlook_of, outlooks
+from fairpath.advice.starter.outlook import AWARDS, outlook_of, outlooks
 from fairpath.advice.starter.states import STATES
 from fairpath.advice.starter.texts import fact_texts
 from fairpath.study.gender_arms import published_share_of_women
@@ -23,9 +28,10 @@ WHOLE_FIELDS = {
     "Mechanical Engineering": ("14.19", "14.11"),
     "Chemistry": ("40.05",),
     "History": ("54.01",),
-    "Social Work": ("44.07", "44.00"),
-    "Journalism": ("09.04",),
+    "Sociology": ("45.11", "45.13"),
 }
+AWARD_LEVELS = {3: "associate", 5: "bachelor"} | dict.fromkeys([20, 21, 2, 4], "certificate")
+CREDENTIALS = {"certificate": "1", "associate": "2", "bachelor": "3"}
 COLLEGES = {
     "University of Michigan-Ann Arbor": 170976,
     "Williams College": 168342,
@@ -35,27 +41,36 @@ COLLEGES = {
 }
 
 
+def rows_of(shared, *names):
+    return [
+        row
+        for name in names
+        for row in pl.read_parquet(shared / f"colleges/{name}.parquet").to_dicts()
+    ]
+
+
 @pytest.fixture(scope="module")
 def degrees(shared):
-    rows = pl.read_parquet(shared / "colleges/degrees-2024.parquet").to_dicts()
+    rows = rows_of(shared, "degrees-2024", "certificates-2024")
     return [row for row in rows if row["CTOTALT"]]
 
 
 @pytest.fixture(scope="module")
 def medians_for(shared):
-    rows = pl.read_parquet(shared / "colleges/programmes.parquet").to_dicts()
+    rows = rows_of(shared, "programmes", "certificate-programmes")
     by_key = {(row["unitid"], row["cip_code"], row["credential_level"]): row for row in rows}
 
     def look_up(award):
         field = award["CIPCODE"].replace(".", "")[:4]
-        return by_key.get((str(award["UNITID"]), field, {3: "2", 5: "3"}[award["AWLEVEL"]]), {})
+        credential = CREDENTIALS[AWARD_LEVELS[award["AWLEVEL"]]]
+        return by_key.get((str(award["UNITID"]), field, credential), {})
 
     return look_up
 
 
 @pytest.mark.parametrize(("major", "fields"), WHOLE_FIELDS.items())
 def test_a_major_equals_the_source(degrees, medians_for, major, fields):
-    awards = [row for row in degrees if row["CIPCODE"][:5] in fields]
+    awards = [row for row in degrees if row["CIPCODE"].startswith(fields)]
     bachelors = [row for row in awards if row["AWLEVEL"] == 5]
     total = sum(row["CTOTALT"] for row in awards)
     outlook = outlook_of(major)
@@ -80,19 +95,101 @@ def test_a_college_equals_the_source(shared, degrees, medians_for, name, federal
     assert college.net_price == source["net_price_avg"]
     assert college.completion_rate == source["completion_rate"]
     assert urlsplit(college.link).hostname in source["school_url"].lower()
-    assert Counter((p.cip, p.level, p.degrees, p.earnings, p.debt) for p in college.programmes) == (
-        Counter(
-            (
-                row["CIPCODE"],
-                {3: "associate", 5: "bachelor"}[row["AWLEVEL"]],
-                row["CTOTALT"],
-                medians_for(row).get("earnings_median_4yr"),
-                medians_for(row).get("debt_median"),
-            )
-            for row in degrees
-            if row["UNITID"] == federal_id
-        )
+    own = [row for row in degrees if row["UNITID"] == federal_id]
+    awards, medians = Counter(), {}
+    for row in own:
+        key = row["CIPCODE"], AWARD_LEVELS[row["AWLEVEL"]]
+        awards[key] += row["CTOTALT"]
+        medians[key] = [
+            medians_for(row).get(name) for name in ("earnings_median_4yr", "debt_median")
+        ]
+    assert sorted(((p.cip, p.level), p.degrees) for p in college.programmes) == sorted(
+        awards.items()
     )
+    for p in college.programmes:
+        if p.level != "certificate" or p.earnings:
+            assert [p.earnings, p.debt] == medians[p.cip, p.level]
+
+
+def test_a_short_certificate_does_not_take_a_longer_ones_pay(degrees, medians_for):
+    def colleges(cip, award_level):
+        return {
+            row["UNITID"]: medians_for(row).get("earnings_median_4yr")
+            for row in degrees
+            if row["CIPCODE"] == cip and row["AWLEVEL"] in award_level
+        }
+
+    nurses = colleges("51.3901", [2])
+    assistants = colleges("51.3902", [20, 21]).keys() - colleges("51.3902", [2, 4]).keys()
+    both = (nurses.keys() & assistants & directory().keys()) - colleges("51.3999", [2, 4]).keys()
+    assert sum(bool(nurses[federal_id]) for federal_id in both) > 50
+    for federal_id in both:
+        programmes = college_by_id(federal_id).programmes
+        pay = {p.cip: p.earnings for p in programmes if p.level == "certificate"}
+        assert (pay["51.3901"], pay["51.3902"]) == (nurses[federal_id], None)
+
+
+@pytest.mark.parametrize("level", CREDENTIALS)
+def test_the_majors_cover_nearly_every_award(degrees, level):
+    starts = tuple(code for outlook in outlooks().values() for code in outlook.cip_codes)
+    awards = [row for row in degrees if AWARD_LEVELS[row["AWLEVEL"]] == level]
+    covered = sum(row["CTOTALT"] for row in awards if row["CIPCODE"].startswith(starts))
+    assert covered == sum(getattr(outlook.degrees, level) for outlook in outlooks().values())
+    assert covered / sum(row["CTOTALT"] for row in awards) >= 0.985
+
+
+@pytest.mark.parametrize(
+    ("levels", "majors"),
+    [
+        (("bachelor",), "Medicine, Law, Dentistry, Pharmacy, Neuroscience, Aerospace Engineering"),
+        (("short",), "Welding, Cosmetology, Practical Nursing"),
+        (("bachelor", "short"), "Nursing, Business, Criminal Justice"),
+    ],
+)
+def test_a_major_is_offered_at_its_levels(levels, majors):
+    for major in majors.split(", "):
+        assert outlook_of(major).levels == levels, major
+
+
+def test_a_level_counts_its_own_awards(degrees):
+    short = [row for row in degrees if row["CIPCODE"][:2] == "54" and row["AWLEVEL"] != 5]
+    total = sum(row["CTOTALT"] for row in short)
+    history = outlook_of("History", "short").degrees
+    assert (history.total, history.bachelor) == (total, 0)
+    assert history.share_women == round(sum(row["CTOTALW"] for row in short) / total, 3)
+
+
+def test_a_level_has_its_own_pay_and_jobs():
+    bachelor, short = outlook_of("Accounting", "bachelor"), outlook_of("Accounting", "short")
+    assert (bachelor.graduates.level, short.graduates.level) == ("bachelor", "associate")
+    assert bachelor.occupations[0].title == "Accountants and Auditors"
+    assert short.occupations[0].title == "Bookkeeping, Accounting, and Auditing Clerks"
+    assert outlook_of("Accounting").occupations == bachelor.occupations
+    assert outlook_of("Welding").graduates.level == "certificate"
+    assert outlook_of("Welding", "bachelor") == outlook_of("Welding")
+
+
+def test_a_transfer_degree_says_so():
+    for major in ("History", "Psychology"):
+        assert "step toward a bachelor's" in outlook_of(major, "short").graduate_school
+    assert outlook_of("Accounting", "short").graduate_school is None
+    assert "licensing exam" in outlook_of("Nursing", "short").graduate_school
+
+
+@pytest.mark.parametrize(
+    ("cip", "major"),
+    [
+        ("51.0602", "Dental Hygiene"),
+        ("01.8301", "Veterinary Technology"),
+        ("22.0302", "Paralegal Studies"),
+        ("51.0805", "Pharmacy Technician"),
+        ("51.0806", "Therapy Assistant"),
+        ("51.3901", "Practical Nursing"),
+        ("52.0302", "Bookkeeping"),
+    ],
+)
+def test_technicians_do_not_count_as_the_profession_that_they_assist(cip, major):
+    assert majors_by_code()[cip] == major
 
 
 def test_occupations_equal_the_source(shared):
@@ -113,12 +210,15 @@ def test_occupations_equal_the_source(shared):
 
 
 def test_every_figure_is_there_or_explained():
-    assert sum(bool(outlook.graduates) for outlook in outlooks().values()) >= 87
+    assert sum(bool(outlook.graduates) for outlook in outlooks().values()) >= 164
     for major in all_facts():
-        outlook = outlook_of(major)
-        assert outlook.graduates or outlook.graduates_note, major
-        assert all(job.pay or job.note for job in outlook.occupations), major
-        assert all(job.education != "—" for job in outlook.occupations), major
+        for level in outlook_of(major).levels:
+            outlook = outlook_of(major, level)
+            assert outlook.graduates or outlook.graduates_note, major
+            assert not outlook.graduates or outlook.graduates.level in AWARDS[level], major
+            assert any(job.pay for job in outlook.occupations), major
+            assert all(job.pay or job.note for job in outlook.occupations), major
+            assert all(job.education != "—" for job in outlook.occupations), major
 
 
 @pytest.mark.parametrize("major", ["Law", "Medicine", "Counseling", "Dentistry", "Pharmacy"])
@@ -133,7 +233,7 @@ def test_the_longest_code_decides_a_programmes_major():
     majors = {p.cip: p.major for p in college_by_id(170976).programmes}
     assert majors["50.0703"] == "Art History"
     assert majors["31.0504"] == "Sports Management"
-    assert majors["24.0102"] is None
+    assert majors["24.0102"] == "General Studies"
 
 
 def test_colleges_are_in_order_of_degrees_and_agree_with_the_counts():
@@ -171,4 +271,4 @@ def test_the_aware_arm_takes_the_shares_of_the_2024_degrees():
     shares = dict(zip(starter.majors, published_share_of_women(starter), strict=True))
     for major in WHOLE_FIELDS:
         assert shares[major] == outlook_of(major).degrees.share_women
-    assert shares["Dentistry"] == shares["Law"]  # the average, not hygienists' or paralegals'
+    assert shares["Dentistry"] == shares["Law"]  # the average, as few entrants took these majors

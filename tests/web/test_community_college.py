@@ -57,7 +57,7 @@ def test_an_empty_based_on_is_explained_without_a_guess():
 
 def test_pay_is_only_for_the_level_that_is_awarded(tailored):
     subjects = subjects_of(tailored.model)
-    assert subjects["Life Sciences"].main.outlook.graduates is None
+    assert subjects["Life Sciences"].main.outlook.graduates.level == "associate"
     assert subjects["Life Sciences"].main.facts.earnings is None
     assert subjects["Nursing"].main.outlook.graduates.level == "bachelor"  # it awards both
     assert subjects["Dental Hygiene"].at_college.programme.cip == "51.0602"
