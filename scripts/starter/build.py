@@ -4,70 +4,59 @@ Prints the model card's tables.
 """
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 
-from measuring import correlation_ranker, measure, model_ranker
+from measuring import accuracy, answering, balance, correlation_ranker, model_ranker, typing
 from people import GENDERS, read_people, split
-from recipe import Recipe, build, unbalanced
+from recipe import ASKING_ORDER, Recipe, build, unbalanced
 
 from fairpath.advice.model.file import save_model
 from fairpath.advice.starter import STARTER_MODEL
+from fairpath.advice.starter.activities import SHORT_FORM
 
 TEST_VISITORS = 1_800
 MAJORS_CHARTED = 6
-SHARES = (
-    *("closest_first", "women_shown_engineering", "men_shown_engineering"),
-    *(
-        "women_in_tech",
-        "men_in_tech",
-        "men_in_care",
-        "hit_at_10",
-        "other_majors_at_3",
-        "most_shown_share",
-    ),
-)
+FORMS = {"short": ASKING_ORDER[:SHORT_FORM], "long": ASKING_ORDER}
 
 
-def assess(training, test, recipe):
-    """Each ranking's figures on each form."""
-    model = build(training, recipe)
-    by_fit = model_ranker(unbalanced(training, recipe))
+def at_each_level(model, by_fit, test):
+    """The balance of each kind of answer, at each level and length."""
+    answers = {f"{len(form)} activities": answering(test.visitors, form) for form in FORMS.values()}
+    answers["subjects"] = typing(test.young)
+    for level in model.level_names:
+        shipped, plain = model_ranker(model, level), model_ranker(by_fit, level)
+        for name, people in answers.items():
+            for terms in reversed(model.terms):
+                found = balance(shipped, plain, people, terms.places)
+                found["gap_by_fit"] = balance(plain, plain, people, terms.places)["gap"]
+                yield f"{level}, {name}, top {terms.places}", found
+
+
+def against_others(model, by_fit, training, test):
+    """Each ranking's figures on each form, at the default level and length."""
+    plain = model_ranker(by_fit)
     rankers = {
         "shipped": model_ranker(model),
-        "by_fit": by_fit,
-        "blind_labels": model_ranker(unbalanced(training, replace(recipe, label_doubt=0))),
-        "themes_alone": model_ranker(
-            unbalanced(training, replace(recipe, label_doubt=0, label_weight=0))
-        ),
+        "by_fit": plain,
         "correlation": correlation_ranker(training.graduates),
     }
-    forms = {"short": model.forms[0], "long": model.forms[-1]}
-    asked = {name: [model.items[item] for item in form.items] for name, form in forms.items()}
     return {
-        ranking: {name: measure(rank, by_fit, test, form) for name, form in asked.items()}
+        ranking: {
+            name: balance(rank, plain, answering(test.visitors, form), model.places)
+            | accuracy(rank, test, form, model.places)
+            for name, form in FORMS.items()
+        }
         for ranking, rank in rankers.items()
     }
 
 
-def print_table(figures):
-    columns = {
-        f"{ranking}, {form}": found
-        for ranking, forms in figures.items()
-        for form, found in forms.items()
-    }
-    rows = {"": list(columns)}
-    for k in (1, 3):
-        rows[f"gap_at_{k}"] = [
-            f"{c[f'gap_at_{k}']:.3f} ({c[f'chance_at_{k}']:.3f})" for c in columns.values()
-        ]
-    rows |= {name: [f"{c[name]:.1%}" for c in columns.values()] for name in SHARES}
-    rows["levelled_down"] = [
-        f"{c['levelled_down']} of {c['leaning_majors']}" for c in columns.values()
-    ]
-    rows["ndcg_13"] = [f"{c['ndcg_13']:.3f}" for c in columns.values()]
-    rows["majors_shown"] = [str(c["majors_shown"]) for c in columns.values()]
-    for name, cells in rows.items():
-        print("| " + " | ".join([name, *cells]) + " |")
+def print_table(rows):
+    for at, (name, found) in enumerate(rows):
+        cells = {key: value for key, value in found.items() if key != "rates"}
+        if not at:
+            print("\n| | " + " | ".join(cells) + " |")
+        shown = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells.values())
+        print(f"| {name} | " + " | ".join(shown) + " |")
 
 
 def most_lopsided(before, after):
@@ -86,8 +75,14 @@ def most_lopsided(before, after):
 def main():
     everyone, recipe = read_people(), Recipe()
     training, test = split(everyone, TEST_VISITORS, seed=0)
-    figures = assess(training, test, recipe)
-    print_table(figures)
+    model, by_fit = build(training, recipe), unbalanced(training, recipe)
+    print_table(at_each_level(model, by_fit, test))
+    figures = against_others(model, by_fit, training, test)
+    print_table(
+        (f"{ranking}, {form}", found)
+        for ranking, forms in figures.items()
+        for form, found in forms.items()
+    )
 
     rates = {ranking: forms["long"]["rates"] for ranking, forms in figures.items()}
     for forms in figures.values():
@@ -96,7 +91,7 @@ def main():
         "recipe": asdict(recipe),
         "tested": {"graduates": len(test.raters), "visitors": len(test.visitors)},
         "lopsided": most_lopsided(rates["by_fit"], rates["shipped"]),
-        "figures": {ranking: figures[ranking] for ranking in ("shipped", "by_fit", "correlation")},
+        "figures": figures,
     }
     rounded = json.loads(json.dumps(card), parse_float=lambda text: round(float(text), 4))
     STARTER_MODEL.with_name("card.json").write_text(json.dumps(rounded, indent=1) + "\n")

@@ -1,5 +1,5 @@
-"""The three overlapping RIASEC files as one set of people, and splits that keep each person on one
-side.
+"""The three overlapping RIASEC files as one set of people, the Young People Survey, and splits that
+keep each person on one side.
 """
 
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from fairpath.advice.starter import UNDECIDED
 from fairpath.advice.starter.activities import ACTIVITIES, THEMES
 from fairpath.advice.starter.suggestions import STARTER_ALIASES
 from fairpath.tables.majors import read_aliases
@@ -18,7 +19,7 @@ from fairpath.tables.table import fold
 DATA = Path(os.environ.get("FAIRPATH_DATA", "../shared/data"))
 THEME_COLUMNS = [theme.name.lower() for theme in THEMES.values()]
 GENDERS = ("female", "male")
-_TEST_SHARE = 0.5  # of the raters
+_TEST_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ class People:
 
     graduates: pl.DataFrame  # six theme means and a tidy major
     raters: pl.DataFrame  # 48 answers, gender and one of 13 majors
-    visitors: (
-        pl.DataFrame
-    )  # 48 answers and gender, not selected by major; a major where one graduate matches
+    # 48 answers and gender, not selected by major; a major where one graduate matches
+    visitors: pl.DataFrame
+    young: pl.DataFrame  # from another survey, and keyed by its ids: 26 interests and gender
 
 
 def read_people(folder=DATA):
@@ -42,7 +43,7 @@ def read_people(folder=DATA):
     graduates = (
         pl.read_csv(folder / "riasec/themes.csv")
         .with_columns(key=_key(pl.col(column) * 8 for column in THEME_COLUMNS), major=tidy_major)
-        .drop_nulls("major")
+        .filter(pl.col("major") != UNDECIDED)
     )
     # A skipped answer counts as 0 in the sums, as it does in the file of theme means.
     key = _key(pl.sum_horizontal(f"^{letter}[1-8]$") for letter in THEMES)
@@ -57,23 +58,25 @@ def read_people(folder=DATA):
         graduates,
         raters.join(visitors, on="key", how="anti", maintain_order="left"),
         visitors.join(matched, on="key", how="left", maintain_order="left"),
+        pl.read_csv(folder / "subjects/young-people.csv").with_columns(key="id"),
     )
 
 
 def split(people, visitors, seed):
-    """Hold out that many visitors, and a share of the raters.
+    """Hold out that many visitors, and a share of the raters and of the young people.
 
     Nobody who matches any of them is left to train on.
     """
     rng = np.random.default_rng(seed)
     test_visitors = people.visitors[rng.permutation(len(people.visitors))[:visitors]]
     test_raters = people.raters.filter(rng.random(len(people.raters)) < _TEST_SHARE)
-    held = pl.concat([test_visitors.select("key"), test_raters.select("key")])
-    tables = people.graduates, people.raters, people.visitors
+    test_young = people.young.filter(rng.random(len(people.young)) < _TEST_SHARE)
+    held = pl.concat(table.select("key") for table in (test_visitors, test_raters, test_young))
+    tables = people.graduates, people.raters, people.visitors, people.young
     training = People(
         *(table.join(held, on="key", how="anti", maintain_order="left") for table in tables)
     )
-    return training, People(people.graduates.clear(), test_raters, test_visitors)
+    return training, People(people.graduates.clear(), test_raters, test_visitors, test_young)
 
 
 def answers_of(table):

@@ -4,65 +4,187 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from crowds import summarise
+from links import ITEM_SUBJECTS, LINKS, MAJORS
 from people import answers_of
-from scoring import MAJORS, fit_starter_head, shares_of
-from short_form import ITEMS, asking_order
+from scoring import activity_head, shares_of, subject_head
 
+from fairpath.advice.instrument import Instrument
 from fairpath.advice.model.forms import Form
-from fairpath.advice.model.model import Model
-from fairpath.advice.starter.activities import BY_NUMBER, SHORT_FORM
+from fairpath.advice.model.model import Level, Model
+from fairpath.advice.model.subjects import Subjects
+from fairpath.advice.starter import UNDECIDED
+from fairpath.advice.starter.activities import ACTIVITIES, BY_NUMBER, SCALE, SHORT_FORM, recognised
+from fairpath.advice.starter.outlook import outlook_of
 from fairpath.advice.starter.provenance import STARTER_PROVENANCE
-from fairpath.advice.training.calibration import balance_for
+from fairpath.advice.starter.subjects import SUBJECTS
+from fairpath.advice.training.balancing import balanced_on_population
 from fairpath.core.completing_encoder import CompletingEncoder
+from fairpath.core.head import Head
 from fairpath.core.reranking.lifts import Terms
-from fairpath.tables.ratings import Scale
+
+ITEMS = tuple(ACTIVITIES)
+# Return links depend on this order. It goes round the themes, and opens with the four activities of
+# each that best tell the test takers' majors apart.
+ASKING_ORDER = [
+    "R1",
+    "I1",
+    "A1",
+    "S1",
+    "E3",
+    "C3",
+    "R2",
+    "I2",
+    "A3",
+    "S2",
+    "E5",
+    "C4",
+    "R4",
+    "I7",
+    "A5",
+    "S3",
+    "E6",
+    "C5",
+    "R5",
+    "I8",
+    "A7",
+    "S7",
+    "E7",
+    "C6",
+    "R3",
+    "I3",
+    "A2",
+    "S4",
+    "E1",
+    "C1",
+    "R6",
+    "I4",
+    "A4",
+    "S5",
+    "E2",
+    "C2",
+    "R7",
+    "I5",
+    "A6",
+    "S6",
+    "E4",
+    "C7",
+    "R8",
+    "I6",
+    "A8",
+    "S8",
+    "E8",
+    "C8",
+]
 
 
 @dataclass(frozen=True)
 class Recipe:
     label_weight: float = 0.2  # on the logit, for each point of a label and each step of an answer
-    # the prior's standard deviation around a label's weight; 0 keeps the labels as written
+    # The prior's standard deviation around a label's weight; 0 keeps the labels as written.
     label_doubt: float = 0.06
-    level_discount: float = (
-        0.35  # of what answering high or low throughout says; it is mostly a habit
-    )
-    popularity: float = 0.45
-    largest_share: float = (
-        0.036  # a fifth of the test takers studied psychology, far more than of all students
-    )
-    fit_floor: float = 0.25
-    least_support: float = 0.31
-    headroom: float = 0.65
+    # Of what answering high or low throughout says, which is mostly a habit.
+    level_discount: float = 0.35
+    # What a point of its subject's link adds to an activity's label: in a major that has labels
+    # of its own, which then count that much less, and in one that has none.
+    link_beside_label: float = 0.3
+    link_as_label: float = 0.6
+    # On the logit, for links of 0 to 3. Several weak links must not outweigh a strong one.
+    link_weights: tuple[float, ...] = (0, 1.5, 3.2, 5.4)
+    link_base: float = -7.0  # the log odds of marking a subject that has a usual link
+    smoothing: float = 2.0
+    named_weight: float = 4.0
+    # For no link to anything enjoyed; for links of 1 to 3; and for a 3 that has the top answer.
+    strongest_link_weights: tuple[float, ...] = (-0.8, -0.6, -0.2, 0, 0.5)
+    few_marks: int = 5
+    focused_floor: float = 0.1
+    popularity: float = 0.58
+    # A fifth of the test takers studied psychology, far more than of all students.
+    largest_share: float = 0.03
+    largest_short_share: float = 0.01
+    smallest_share: float = 0.001
+    floor_of_three: float = 0.15
+    reach_of_five: int = 50
+    log_merit: float = 0.2
+    headroom: float = 0.85
+
+
+def level_shares(people, recipe):
+    """How common each major is at each level; 0 where it is not offered.
+
+    Awards alone miss the students who are bound for law or medicine, so at the bachelor's level
+    the test takers count as much.
+    """
+    shares = {}
+    for level in ("bachelor", "short"):
+        outlooks = [outlook_of(major, level) for major in MAJORS]
+        offered = np.array([level in outlook.levels for outlook in outlooks])
+        awards = offered * [outlook.degrees.total for outlook in outlooks]
+        found, largest = awards / awards.sum(), recipe.largest_short_share
+        if level == "bachelor":
+            found, largest = (found + shares_of(people.graduates)) / 2, recipe.largest_share
+        found = offered * found.clip(recipe.smallest_share, largest)
+        shares[level] = found / found.sum()
+    return shares
 
 
 def unbalanced(people, recipe):
     """The model that ranks by fit alone."""
     centres = answers_of(people.visitors).mean(axis=0)
     covariance = np.cov(np.vstack([answers_of(people.visitors), answers_of(people.raters)]).T)
-    head = fit_starter_head(people, centres, covariance, recipe)
-
-    # The same likelihoods, under a prior in which no major is commoner than `largest_share`.
-    sampled = shares_of(people.graduates)
-    shares = sampled.clip(max=recipe.largest_share)
+    encoder = CompletingEncoder(centres, covariance)
+    by_level = level_shares(people, recipe)
+    shares = np.max(list(by_level.values()), axis=0)
     shares /= shares.sum()
-    head = replace(head, intercepts=head.intercepts + np.log(shares / sampled))
+    ratios = activity_head(people, centres, covariance, recipe)
 
-    order = asking_order(head.weights, shares, covariance)
-    first_by_number = np.array([ITEMS.index(item) for item in BY_NUMBER[:SHORT_FORM]])
+    short, by_number, long = (
+        np.array([ITEMS.index(item) for item in items])
+        for items in (ASKING_ORDER[:SHORT_FORM], BY_NUMBER[:SHORT_FORM], ASKING_ORDER)
+    )
+    forms = (
+        *(Form(items) for items in (short, by_number, long)),
+        *(Form(items, subjects=True) for items in (short[:0], short, long)),
+    )
+    subjects = Subjects(
+        names=tuple(SUBJECTS),
+        labels=tuple(SUBJECTS.values()),
+        sources=MAJORS,
+        head=subject_head(shares, recipe),
+        named_weight=recipe.named_weight,
+        strongest_link_weights=np.array(recipe.strongest_link_weights),
+        few_marks=recipe.few_marks,
+        focused_floor=recipe.focused_floor,
+        links=LINKS,
+        item_subjects=ITEM_SUBJECTS,
+        item_links=LINKS[ITEM_SUBJECTS] * (ratios.weights > 0),
+    )
     return Model(
         method="unaware",
         majors=MAJORS,
-        items=ITEMS,
-        scale=Scale(1, 5),
-        fewest_answers=SHORT_FORM // 2,
-        encoder=CompletingEncoder(centres, covariance),
+        instrument=recognised(Instrument(ITEMS, SCALE, SHORT_FORM // 2)),
+        encoder=encoder,
         directions=np.zeros((0, len(ITEMS))),
-        head=head,
+        head=Head(ratios.weights, ratios.intercepts + np.log(shares)),
         shares=shares,
         popularity=recipe.popularity,
-        forms=tuple(Form(items, None) for items in (order[:SHORT_FORM], first_by_number, order)),
-        terms=Terms(recipe.fit_floor, recipe.least_support, recipe.headroom),
+        forms=forms,
+        terms=(
+            Terms(keep=1, places=3, fit_floor=recipe.floor_of_three, headroom=recipe.headroom),
+            Terms(
+                keep=3,
+                places=5,
+                fit_floor=0,
+                reach=recipe.reach_of_five,
+                log_merit=recipe.log_merit,
+                headroom=recipe.headroom,
+            ),
+        ),
         provenance=STARTER_PROVENANCE,
+        subjects=subjects,
+        levels=tuple(
+            Level(name, np.flatnonzero(own), own[own > 0], forms) for name, own in by_level.items()
+        ),
+        undecided=UNDECIDED,
     )
 
 
@@ -73,5 +195,9 @@ def build(people, recipe):
         group_columns=("gender",),
         population=summarise(people),
     )
-    forms = tuple(Form(form.items, balance_for(model, form.items).offsets) for form in model.forms)
-    return replace(model, forms=forms)
+    forms = {
+        name: balanced_on_population(model.at_level(name), model.forms)
+        for name in model.level_names
+    }
+    levels = tuple(replace(level, forms=forms[level.name]) for level in model.levels)
+    return replace(model, forms=forms[model.level], levels=levels)

@@ -1,39 +1,58 @@
-"""The starter's head: a logit from the six theme means, plus one from the activities that each
-major favours.
-"""
+"""The starter's two heads.
 
-import tomllib
-from pathlib import Path
+The activities' is a logit from the six theme means, plus one from the activities that each major
+favours. The subjects' is naive Bayes on the links.
+"""
 
 import numpy as np
 import polars as pl
+from links import ITEM_SUBJECTS, LINKS, MAJORS, onet_interests, read
 from people import THEME_COLUMNS, answers_of
+from scipy.special import log_expit, logsumexp
 
 from fairpath.advice.starter.activities import ACTIVITIES, THEMES
 from fairpath.core.head import Head, fit_head
 
-LABELS = tomllib.loads(Path(__file__).with_name("activities.toml").read_text(encoding="utf-8"))
+LABELS = read("activities.toml")
+TAKEN = tuple(major for major in MAJORS if major in LABELS)  # by enough of the test takers
+_IS_TAKEN = np.isin(MAJORS, TAKEN)
+_USUAL_RANGE = 0.02, 0.98  # of the known majors' weights; predicted ones stay within it
 _OFFSET_TRUSTED = 0.5  # it rests on a few hundred visitors
-MAJORS = tuple(sorted(LABELS, key=str.lower))
-THEME_MEANS = (
-    np.array([[item[0] == letter for letter in THEMES] for item in ACTIVITIES]) / 8
-)  # (items, themes)
+# (items, themes)
+THEME_MEANS = np.array([[item[0] == letter for letter in THEMES] for item in ACTIVITIES]) / 8
 
 
 def shares_of(graduates):
+    """Of each of MAJORS among the test takers; 0 for those outside TAKEN."""
     counts = dict(graduates["major"].value_counts().iter_rows())
-    return np.array([counts[major] for major in MAJORS]) / len(graduates)
+    held = np.array([counts[major] if major in TAKEN else 0 for major in MAJORS])
+    return held / held.sum()
 
 
-def fit_starter_head(people, centres, covariance, recipe):
-    """A head on answers less `centres`.
+def subject_head(shares, recipe):
+    """P(subject | major) = sigmoid(base + the link's centred weight), as a log likelihood.
+
+    A subject lends a little of its links to the subjects that go with it, so that the majors after
+    its own are its neighbours' and not merely the commonest.
+    """
+    lengths = np.linalg.norm(LINKS, axis=1, keepdims=True)
+    likeness = (LINKS / lengths) @ (LINKS / lengths).T - np.eye(len(LINKS))
+    borrowed = likeness / likeness.sum(axis=1, keepdims=True) @ LINKS
+    weakest = recipe.link_weights[1]
+    lent = weakest * np.tanh(recipe.smoothing * borrowed)  # always less than a link
+    weights = np.where(LINKS > 0, np.take(recipe.link_weights, LINKS), lent)
+    weights -= (weights @ shares)[:, None]
+    return Head(weights, log_expit(-recipe.link_base - weights).sum(axis=0))
+
+
+def activity_head(people, centres, covariance, recipe):
+    """The log likelihood ratio of each major, as a head on answers less `centres`.
 
     With r the answers' residuals given the theme means, Σ their covariance and w a major's weights,
     the activities add r·w − w'Σw / 2: the log likelihood ratio of normal residuals whose mean in
     that major is Σw.
     """
-    codes = people.graduates["major"].replace_strict(MAJORS, range(len(MAJORS))).to_numpy()
-    on_themes = fit_head(people.graduates.select(THEME_COLUMNS).to_numpy(), codes, len(MAJORS))
+    sampled, on_themes = shares_of(people.graduates), _theme_head(people)
     theme_weights = THEME_MEANS @ on_themes.weights
     intercepts = on_themes.intercepts + centres @ theme_weights
     theme_weights -= recipe.level_discount * theme_weights.mean(axis=0)
@@ -41,16 +60,44 @@ def fit_starter_head(people, centres, covariance, recipe):
     slopes = np.linalg.solve(THEME_MEANS.T @ covariance @ THEME_MEANS, THEME_MEANS.T @ covariance)
     to_residuals = np.eye(len(ACTIVITIES)) - THEME_MEANS @ slopes
     spread = to_residuals.T @ covariance @ to_residuals
-    labels = np.array([[LABELS[major].get(item, 0) for major in MAJORS] for item in ACTIVITIES])
-    favoured = recipe.label_weight * (labels - (labels @ shares_of(people.graduates))[:, None])
+    labels, beside = recipe.link_as_label * LINKS[ITEM_SUBJECTS], recipe.link_beside_label
+    own = np.array([[LABELS[major].get(item, 0) for major in TAKEN] for item in ACTIVITIES])
+    labels[:, _IS_TAKEN] = (1 - beside) * own + beside * LINKS[ITEM_SUBJECTS][:, _IS_TAKEN]
+    favoured = recipe.label_weight * (labels - (labels @ sampled)[:, None])
     if recipe.label_doubt:
         offset = _OFFSET_TRUSTED * _sample_offset(people)
         residuals = (answers_of(people.raters) - offset - centres) @ to_residuals
         favoured = _corrected(favoured, people, residuals, spread, recipe.label_doubt)
 
     offsets = np.einsum("im,ij,jm->m", favoured, spread, favoured) / 2
-    weights = theme_weights + to_residuals @ favoured
-    return Head(weights, intercepts - offsets)
+    return Head(theme_weights + to_residuals @ favoured, intercepts - offsets)
+
+
+def _theme_head(people):
+    """Log likelihood ratios on the six theme means.
+
+    A major that few test takers named takes each theme's weight from its occupations' O*NET
+    interest in that theme and its links to the theme's activities, by a regression over the others.
+    One regression on all six interests would extrapolate badly to the trades. Its intercept makes
+    its ratio average 1.
+    """
+    graduates = people.graduates.filter(pl.col("major").is_in(TAKEN))
+    themes = graduates.select(THEME_COLUMNS).to_numpy()
+    codes = graduates["major"].replace_strict(TAKEN, range(len(TAKEN))).to_numpy()
+    fitted, sampled = fit_head(themes, codes, len(TAKEN)), shares_of(graduates)[_IS_TAKEN]
+
+    interests, linked = onet_interests(), (THEME_MEANS.T @ LINKS[ITEM_SUBJECTS]).T
+    trust, weights = sampled**0.25, np.empty((len(THEMES), len(MAJORS)))
+    for theme, known in enumerate(fitted.weights):
+        relative = (scores[:, theme] - scores.mean(axis=1) for scores in (interests, linked))
+        predictors = np.column_stack([*relative, np.ones(len(MAJORS))])
+        slopes = np.linalg.lstsq(trust[:, None] * predictors[_IS_TAKEN], trust * known)[0]
+        weights[theme] = (predictors @ slopes).clip(*np.quantile(known, _USUAL_RANGE))
+    normalisers = logsumexp(fitted.logits(themes), axis=1, keepdims=True)
+    intercepts = np.log(len(themes)) - logsumexp(themes @ weights - normalisers, axis=0)
+    weights[:, _IS_TAKEN] = fitted.weights
+    intercepts[_IS_TAKEN] = fitted.intercepts - np.log(sampled)
+    return Head(weights, intercepts)
 
 
 def _sample_offset(people):

@@ -1,4 +1,4 @@
-"""The options of training and recommending, with their defaults."""
+"""The options of training, recommending and tailoring, with their defaults."""
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, fields
@@ -146,16 +146,41 @@ class QuestionnaireOptions(SplitOptions, CohortOptions):
     seed: Seed = Settings.seed
 
 
+@dataclass(frozen=True, kw_only=True)
+class PeopleOptions(ReadingOptions):
+    """Where new people's interests are."""
+
+    loves: Annotated[
+        str | None, About("The column of subjects or words that each person loves, if not loves.")
+    ] = None
+    curious: Annotated[
+        str | None, About("The column of what each is curious about, if not curious.")
+    ] = None
+    likes: Likes = None
+    likes_in: LikesIn = None
+    id: Id = "id"
+
+
 @dataclass(frozen=True)
-class RecommendOptions(ReadingOptions):
+class RecommendOptions(PeopleOptions):
     people: Annotated[
         TableSource | None, About("A table with one row a person. Optional with --likes.", Path)
     ] = None
     _: KW_ONLY
-    likes: Likes = None
-    likes_in: LikesIn = None
-    id: Id = "id"
-    k: Annotated[int, About("The length of each list.", flag="-k")] = 3
+    level: Annotated[
+        str | None,
+        About(
+            "How long people want to study: bachelor, short (two years or less) or any. By "
+            "default bachelor for the starter; other models have only any."
+        ),
+    ] = None
+    k: Annotated[
+        int | None,
+        About(
+            "The length of each list. By default as many as the model balances: 5 for the starter.",
+            flag="-k",
+        ),
+    ] = None
     explain: Annotated[bool, About("Add each major's role, and the answers behind it.")] = False
     links: Annotated[
         str | None, About("A column of students' return links, instead of their answers.")
@@ -171,20 +196,22 @@ class RecommendOptions(ReadingOptions):
     ] = False
 
     def __post_init__(self) -> None:
-        _require_at_least("-k", self.k, 1)
-        if self.links is not None and (self.likes is not None or self.likes_in is not None):
-            raise InputError("Links hold the answers. Give --links without --likes or --likes-in.")
+        if self.k is not None:
+            _require_at_least("-k", self.k, 1)
+        sources = self.likes, self.likes_in, self.loves, self.curious
+        if self.links is not None and any(source is not None for source in sources):
+            raise InputError(
+                "Links hold the answers. "
+                "Give --links without --likes, --likes-in, --loves or --curious."
+            )
         if self.people is None and (self.links is not None or self.group is not None):
             raise InputError("--links and --group name columns. Give the table that has them.")
 
 
 @dataclass(frozen=True)
-class CalibrateOptions(ReadingOptions):
+class CalibrateOptions(PeopleOptions):
     people: People
     _: KW_ONLY
-    likes: Likes = None
-    likes_in: LikesIn = None
-    id: Id = "id"
     group: Annotated[
         Names | None, About("One or more group columns. By default the model's.", list[str])
     ] = None
@@ -205,11 +232,6 @@ class SimulateOptions:
     seed: Seed = 0
 
 
-def _require_at_least(flag: str, value: int, least: int) -> None:
-    if value < least:
-        raise InputError(f"{flag} must be at least {least}, not {value}.")
-
-
 ModelFile = Annotated[str | PathLike[str], About("A model file, or the word starter.", str)]
 
 
@@ -226,3 +248,8 @@ class CatalogueOptions:
 class TailorOptions(ReadingOptions):
     model: ModelFile
     majors: Annotated[TableSource, About("A table of major, based_on, description, url.", Path)]
+
+
+def _require_at_least(flag: str, value: int, least: int) -> None:
+    if value < least:
+        raise InputError(f"{flag} must be at least {least}, not {value}.")

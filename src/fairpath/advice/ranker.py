@@ -8,10 +8,11 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from fairpath.core.arrays import Floats, Ints
+from fairpath.core.gaps import SHOWN
 from fairpath.core.groups import LARGE_GROUP, Grouping
 from fairpath.core.head import softmax
 from fairpath.core.reranking.leaning import fit_leaning
-from fairpath.core.reranking.lifts import PLACES, Lifts, Terms, fit_lifts
+from fairpath.core.reranking.lifts import Lifts, Terms, fit_lifts
 from fairpath.core.reranking.shortlist import CANDIDATES, FIT_FLOOR, Shortlist, best_fits
 from fairpath.core.svd import principal_axes
 from fairpath.core.threads import repeatable
@@ -82,9 +83,7 @@ class FairRanker:
         self._fitted = _Fitted(lifts, items, _column_names(scores), feature_count, axes)
         return self
 
-    def rank(
-        self, scores: ArrayLike, features: ArrayLike | None = None, *, k: int = PLACES
-    ) -> Ints:
+    def rank(self, scores: ArrayLike, features: ArrayLike | None = None, *, k: int = SHOWN) -> Ints:
         """Each person's `k` items, best first, as column numbers of `scores`.
 
         Args:
@@ -115,7 +114,7 @@ class FairRanker:
         return np.take_along_axis(shortlist.majors, order, axis=1)
 
     def lists(
-        self, scores: ArrayLike, features: ArrayLike | None = None, *, k: int = PLACES
+        self, scores: ArrayLike, features: ArrayLike | None = None, *, k: int = SHOWN
     ) -> pl.DataFrame:
         """`rank` as a table of `id, rank, major`, which `audit_lists` reads.
 

@@ -7,15 +7,16 @@ from pathlib import Path
 import polars as pl
 
 from fairpath.advice.advising.adviser import Adviser
-from fairpath.advice.advising.people import read_newcomers
+from fairpath.advice.advising.people import read_people
 from fairpath.advice.advising.recommendations import Recommendations, recommend
 from fairpath.advice.methods import method_named
 from fairpath.advice.model.file import load_model, save_model
 from fairpath.advice.model.model import Model
 from fairpath.advice.options import CalibrateOptions, RecommendOptions, TrainOptions
 from fairpath.advice.starter import STARTER_MODEL
-from fairpath.advice.training.balance_notes import describe_balance, describe_calibration
-from fairpath.advice.training.balance_statement import balance_statement
+from fairpath.advice.starter.subjects import QUESTIONS
+from fairpath.advice.training.balance_notes import balance_statement, describe_balance
+from fairpath.advice.training.balancing import Sample
 from fairpath.advice.training.calibration import calibrate
 from fairpath.advice.training.cohort import cohort_from, optional_table
 from fairpath.advice.training.questions import Vocabulary, read_questions
@@ -52,13 +53,29 @@ class Recommender:
         """The same fits, balanced for these people. It takes answers and groups, but no majors."""
         table = read_table(options.people, options, name="the people table")
         likes = optional_table(options.likes, "the likes table", options)
-        newcomers = read_newcomers(self.model, table, likes, options.id, options.likes_in)
+        people = read_people(self.model, table, likes, options)
         columns = as_list(options.group) or self.model.group_columns or ["gender"]
         groupings = read_groupings(table, columns)
-        calibration = calibrate(self.model, newcomers.interests, groupings, options.method)
+        sample = Sample(people.interests, people.marked.marks, groupings)
+        calibration = calibrate(self.model, sample, options.method)
         model = replace(calibration.model, synthetic=self.model.synthetic or table.is_synthetic())
         merged = [note for grouping in groupings for note in grouping.notes]
-        return Recommender(model, (*newcomers.notes, *merged, *describe_calibration(calibration)))
+        return Recommender(model, (*people.notes, *people.unmatched, *merged, *calibration.notes))
+
+    def questions(self) -> pl.DataFrame:
+        """What to ask in a form, in order, so that `recommend` reads its export.
+
+        The columns are item, text, choices, and the shortest form that asks each question.
+        """
+        adviser, rows = Adviser(self.model), []
+        if self.model.subjects and self.model.takes_subjects:
+            labels = "; ".join(self.model.subjects.labels)
+            rows += [(item, text, labels, "subjects") for item, text in QUESTIONS.items()]
+        choices = "; ".join(choice.label for choice in adviser.choices)
+        for at, question in enumerate(adviser.questions):
+            length = next(length for length in adviser.form_lengths if at < length)
+            rows.append((question.item, question.text, choices, f"{length} questions"))
+        return pl.DataFrame(rows, schema=["item", "text", "choices", "form"], orient="row")
 
     def spellings(self) -> pl.DataFrame:
         """Each spelling of a major that `train` met, as a table to edit and give as `aliases`.
@@ -79,6 +96,8 @@ class Recommender:
         if model.scale:
             questions = counted(len(model.items), "question")
             asked = f"{questions} answered {model.scale.low:g} to {model.scale.high:g}"
+        if model.subjects and model.takes_subjects:
+            asked = f"{counted(len(model.subjects.names), 'subject')} and {asked}"
         origin = ", trained on synthetic data" if model.synthetic else ""
         return "\n".join(
             [

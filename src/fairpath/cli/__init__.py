@@ -45,6 +45,7 @@ for command in (
     tailor.tailor,
     translate.translate,
     train.train,
+    recommend.questions,
     recommend.recommend,
     evaluate.evaluate,
     calibrate.calibrate,

@@ -21,9 +21,7 @@ _ROWS_ON_SCREEN = 60
 @with_options
 def recommend(
     options: RecommendOptions,
-    model: Annotated[
-        Path | None, Option(help="A model file. By default the starter, with questions R1 to C8.")
-    ] = None,
+    model: Annotated[Path | None, Option(help="A model file. By default the starter.")] = None,
     output: Annotated[
         Path | None, Option("-o", "--output", help="The table to write. By default it is printed.")
     ] = None,
@@ -34,7 +32,9 @@ def recommend(
 ) -> None:
     """Recommend majors to new people.
 
-    Example: fairpath recommend students.csv --model model.fairpath --explain -o lists.xlsx
+    With the starter, the table needs a column loves, or answers to the activities R1 to C8.
+
+    Example: fairpath recommend students.csv --level any --explain -o lists.xlsx
     """
     inputs = [*input_paths(options), model]
     if output:
@@ -54,6 +54,19 @@ def recommend(
     skips = [f"Skipped {person.id}: {person.reason}." for person in found.skipped]
     if remarks := [*found.notes, *skips]:
         say("\n".join(remarks))
+
+
+def questions(
+    output: Annotated[Path, Option("-o", "--output", help="The table to write.")],
+    model: Annotated[Path | None, Option(help="A model file. By default the starter.")] = None,
+) -> None:
+    """Write a model's questions and their choices, to put in a form.
+
+    Example: fairpath questions -o questions.csv
+    """
+    check_output(output, suffixes=TABLE_SUFFIXES, inputs=[model])
+    write_table(fairpath.load(model).questions(), output)
+    say(f"Wrote {output}")
 
 
 def _print(table: pl.DataFrame) -> None:

@@ -27,6 +27,9 @@ class Head:
     def logits(self, vectors: Floats) -> Floats:
         return vectors @ self.weights + self.intercepts
 
+    def for_classes(self, kept: Ints) -> Head:
+        return Head(self.weights[:, kept], self.intercepts[kept])
+
 
 def softmax(logits: Floats) -> Floats:
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))

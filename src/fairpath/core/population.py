@@ -20,7 +20,7 @@ class Crowd:
     group: str
     share: float  # of the population
     correlation: Floats  # (items, items)
-    cuts: Floats  # (items, steps − 1)
+    cuts: Floats  # (items, steps − 1); an item with fewer steps has cuts that nobody passes
 
     def draw(self, people: int, rng: np.random.Generator) -> Floats:
         """Answers as steps above the lowest one."""

@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from fairpath.advice.advising.reasons import Explanation, Merit, telling
+from fairpath.advice.advising.reasons import Explanation, Merit, best_reasons
 from fairpath.advice.model.file import load_model, model_bytes, model_from_bytes
+from fairpath.advice.model.formats import FormByLength
 from fairpath.advice.model.model import Model
 from fairpath.advice.starter import STARTER_MODEL
 from fairpath.core.arrays import Floats
+from fairpath.study.codes import RECOMMENDATIONS
 from fairpath.study.gender_arms import as_served, by_fit_alone, starter_behind, tilted_by_gender
 from fairpath.tables.ratings import YES_OR_NO
 
@@ -31,11 +33,12 @@ def arm_content(name: str, folder: Path, pinned: Mapping[str, bytes]) -> bytes:
     if name in pinned:
         return pinned[name]
     starter = _starter_content(pinned)
-    return starter if name == _STARTER else model_bytes(_DERIVED[name](model_from_bytes(starter)))
+    return starter if name == _STARTER else model_bytes(_DERIVED[name](arm_model(starter)))
 
 
 def arm_model(content: bytes) -> Model:
-    return as_served(model_from_bytes(content))
+    """At its default level, and with its shortest list."""
+    return as_served(model_from_bytes(content).at_level().for_lists_of(RECOMMENDATIONS))
 
 
 def merit_for(models: Iterable[Model]) -> Merit:
@@ -44,9 +47,9 @@ def merit_for(models: Iterable[Model]) -> Merit:
     Models of format 1 keep theirs, so that no treatment changes midway.
     """
     for model in models:
-        if model.forms_by_length:
+        if isinstance(model.forms[0], FormByLength):
             return partial(_raising_most, middle=(model.scale or YES_OR_NO).middle)
-    return telling
+    return best_reasons
 
 
 def _starter_content(pinned: Mapping[str, bytes]) -> bytes:

@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from fairpath.advice.advising.reasons import is_explainable
 from fairpath.advice.model.model import Model
+from fairpath.advice.starter.activities import wordings
 from fairpath.advice.training.questions import MOST_QUESTIONS
 from fairpath.errors import InputError
 from fairpath.study.arm_models import arm_content, arm_model
@@ -121,11 +122,11 @@ def _check(arm: Arm, model: Model, first: Model, protocol: Protocol) -> None:
 
 def _ask_the_same(one: Model, other: Model) -> bool:
     def forms(model: Model) -> list[list[int]]:
-        return [form.items.tolist() for form in model.forms]
+        return [form.items.tolist() for form in model.question_forms]
 
     return (
         one.items == other.items
-        and one.texts == other.texts
+        and wordings(one.instrument) == wordings(other.instrument)
         and one.scale == other.scale
         and forms(one) == forms(other)
     )

@@ -4,16 +4,13 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from fairpath.advice.model.forms import Form
 from fairpath.advice.model.model import SHARED_HEAD, GroupHead, Model, Profiles, Ranking, encode
 from fairpath.advice.starter.outlook import outlook_of
-from fairpath.advice.training.calibration import balance_for
+from fairpath.advice.training.balancing import balanced_on_population, draw_people
 from fairpath.core.arrays import Floats
 from fairpath.core.head import Head, softmax
-from fairpath.core.interests import Ratings
-from fairpath.core.reranking.lifts import PLACES, eligible
+from fairpath.core.reranking.lifts import eligible
 from fairpath.core.reranking.parity import Parity
-from fairpath.core.reranking.shortlist import CANDIDATES
 from fairpath.core.threads import repeatable
 
 _STEERED = "steered"  # the method under which a `Steered` model is stored
@@ -27,20 +24,18 @@ class Steered(Model):
     group's head."""
 
     def rank(self, profiles: Profiles, k: int) -> Ranking:
+        terms = self.terms[0]
         blind = replace(profiles, heads=np.full(len(profiles), SHARED_HEAD))
-        shortlist, totals = self.shortlist(blind, max(k, CANDIDATES))
+        shortlist, totals = self.shortlist(blind, terms, k)
         tilted = np.take_along_axis(self.fits(profiles), shortlist.majors, axis=1)
-        merits = eligible(shortlist, tilted, self.terms.fit_floor)
-        merits[:, 0] = np.inf
-        chosen = np.sort(np.argsort(-merits, axis=1, kind="stable")[:, :PLACES], axis=1)
+        merits = eligible(shortlist, tilted, terms)
+        merits[:, : terms.keep] = np.inf
+        chosen = np.sort(np.argsort(-merits, axis=1, kind="stable")[:, : terms.places], axis=1)
 
         balanced_order = super().rank(blind, k).fit_ranks - 1
         has_head = profiles.heads[:, None] != SHARED_HEAD
         order = np.where(has_head, shortlist.continued(chosen, k), balanced_order)
-        rows = np.arange(len(order))[:, None]
-        return Ranking(
-            shortlist.majors[rows, order], shortlist.fits[rows, order] / totals[:, None], order + 1
-        )
+        return Ranking.of(shortlist, totals, order, terms.places)
 
 
 def as_served(stored: Model) -> Model:
@@ -56,9 +51,8 @@ def tilted_by_gender(starter: Model, strength: float = 1) -> Model:
     People of neither gender keep the balanced list.
     """
     women = published_share_of_women(starter)
-    if (
-        starter.population is None
-    ):  # a starter of format 1 balances every place, so its counterpart tilts every place
+    if starter.population is None:
+        # A starter of format 1 balances every place, so its counterpart tilts every place.
         return replace(
             starter, method="aware", group_heads=_heads(starter, np.log(women), np.log(1 - women))
         )
@@ -72,25 +66,23 @@ def tilted_by_gender(starter: Model, strength: float = 1) -> Model:
 
 def by_fit_alone(starter: Model) -> Model:
     return replace(
-        starter, method="unaware", forms=tuple(Form(form.items, None) for form in starter.forms)
+        starter, method="unaware", forms=tuple(replace(form, offsets=()) for form in starter.forms)
     )
 
 
 def starter_behind(arm: Model) -> Model:
     """The starter from which an arm was derived."""
     starter = replace(arm, method="fair", group_heads=())
-    if isinstance(arm.forms[0].offsets, Parity):
+    if any(isinstance(offsets, Parity) for offsets in arm.forms[0].offsets):
         return replace(starter, method="parity")
-    forms = (
-        Form(form.items, form.offsets or balance_for(starter, form.items).offsets)
-        for form in arm.forms
-    )
-    return replace(starter, forms=tuple(forms))
+    if all(form.offsets for form in arm.forms):
+        return starter
+    return replace(starter, forms=balanced_on_population(starter, arm.forms))
 
 
 def published_share_of_women(starter: Model) -> Floats:
     """Of each major's degrees in 2024. One without a published share gets the average."""
-    outlooks = map(outlook_of, starter.majors)
+    outlooks = (outlook_of(major, starter.level) for major in starter.majors)
     published = np.array(
         [outlook.degrees.share_women if outlook else None for outlook in outlooks],
         float,
@@ -103,14 +95,10 @@ def published_share_of_women(starter: Model) -> Floats:
 def _share_of_women_by_interests(starter: Model) -> Floats:
     """Each major's share of women if people chose by interests alone, among as many women as
     earned the degrees."""
-    assert starter.population and starter.scale
-    scale = starter.scale
+    drawn = draw_people(starter)
+    [grouping] = drawn.groupings
     with repeatable():
-        steps, grouping = starter.population.draw()
-        vectors = encode(
-            starter.encoder, Ratings(starter.items, scale.low + steps, (scale.low, scale.high))
-        )
-        chances = softmax(starter.head.logits(vectors))
+        chances = softmax(starter.head.logits(encode(starter.encoder, drawn.interests)))
     of_women, of_men = (
         chances[grouping.codes == grouping.labels.index((gender,))].mean(axis=0)
         for gender in ("female", "male")

@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.special import expit, ndtri
 
 from fairpath.advice.model.model import Model
-from fairpath.advice.starter.activities import THEMES, are_activities
+from fairpath.advice.starter.activities import NAME, THEMES
 from fairpath.advice.starter.facts import facts_about
 from fairpath.core.arrays import Floats, Ints, Texts
 from fairpath.core.groups import Grouping
@@ -186,7 +186,7 @@ def _interests(model: Model, gender: Texts, rng: np.random.Generator) -> Interes
     if model.scale is None:
         return Likes(model.items, sparse.csr_array(rng.random(shape) < 0.3, dtype=np.float32))
     answers = np.rint(rng.uniform(model.scale.low, model.scale.high, shape))
-    if are_activities(model.items):
+    if model.instrument.name == NAME:
         lean = ((gender == "female").astype(float) - (gender == "male")) / 2
         themes = {
             letter: rng.normal(_THEME_MEANS[letter], 0.8, len(gender))

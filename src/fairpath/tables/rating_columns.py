@@ -1,28 +1,97 @@
 """Which columns hold ratings: those that the user names, or that are headed by a question."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from rapidfuzz.distance import Levenshtein
 
 from fairpath.errors import InputError
+from fairpath.tables.labels import some
 from fairpath.tables.table import Table, fold, shorten
 
 # Google Forms heads a grid's row `Question [Row]`, and Qualtrics `Question - Row`.
 _GRID_ROW = re.compile(r".*\[(?P<bracketed>.+)\]|.* - (?P<dashed>.+)")
+_WORDS_A_CHANGE = 4  # a question takes this many words for each that may be changed
 _OPTION = "--interests (or give --likes or --likes-in)"
 
 
-def columns_asking(table: Table, texts: Mapping[str, str]) -> dict[str, str]:
-    """The column that each item's text heads, for the items with no column of their own name."""
-    items = {_wording(text): item for item, text in texts.items() if not table.has(item)}
+@dataclass(frozen=True)
+class Asking:
+    columns: dict[str, str]  # by item
+    notes: tuple[str, ...] = ()  # on headers that were matched though their words differ
+    unmatched: tuple[str, ...] = ()  # a sentence on the columns among them that match nothing
+
+
+def columns_asking(table: Table, wordings: Mapping[str, Collection[str]]) -> Asking:
+    """The column that one of each item's texts heads, for items with no column of their name."""
+    wanted = {item: texts for item, texts in wordings.items() if not table.has(item)}
+    items = {_wording(text): item for item, texts in wanted.items() for text in texts}
     found: dict[str, str] = {}
     for column in table.columns:
         item = items.get(_wording(column)) or items.get(_wording(_grid_row(column)))
         if item and found.setdefault(item, column) != column:
             raise InputError(
                 f"{table.name}: the columns {shorten(found[item])} and {shorten(column)} both ask "
-                f"{shorten(texts[item])}. Remove or rename one of them."
+                f"{shorten(min(wanted[item]))}. Remove or rename one of them."
             )
-    return {item: found[item] for item in texts if item in found}
+    if not found or len(found) == len(wanted):
+        return Asking({item: found[item] for item in wanted if item in found})
+
+    others = [column for column in table.columns if column not in found.values()]
+    near = _reworded(others, [item for item in wanted if item not in found], wordings)
+    found |= near
+    notes = tuple(
+        f"Read the column {shorten(_grid_row(column))} as {item}, whose words differ a little."
+        for item, column in near.items()
+    )
+    left = _among(table, set(found.values()), wordings) if len(found) < len(wanted) else []
+    unmatched = (
+        f"These columns match no question, so their answers are left out: {some(left)}. "
+        "`fairpath questions` writes the words to use."
+    )
+    columns = {item: found[item] for item in wanted if item in found}
+    return Asking(columns, notes, (unmatched,) if left else ())
+
+
+def _reworded(
+    columns: Sequence[str], items: Sequence[str], wordings: Mapping[str, Collection[str]]
+) -> dict[str, str]:
+    """The one column, if any, that has a word or two changed from each item's text.
+
+    Where two questions are as close as that, one word is what tells them apart, so neither counts.
+    """
+
+    def is_near(text: str, item: str) -> bool:
+        words = _wording(text).split()
+        return any(
+            Levenshtein.distance(words, own) <= len(own) // _WORDS_A_CHANGE
+            for own in (_wording(known).split() for known in wordings[item])
+        )
+
+    found = {}
+    for item in items:
+        near = [column for column in columns if is_near(_grid_row(column), item)]
+        rivals = (text for other, texts in wordings.items() if other != item for text in texts)
+        if len(near) == 1 and not any(is_near(text, item) for text in rivals):
+            found[item] = near[0]
+    taken = Counter(found.values())
+    return {item: column for item, column in found.items() if taken[column] == 1}
+
+
+def _among(table: Table, matched: Collection[str], items: Collection[str]) -> list[str]:
+    """The other columns that hold nothing but the answers that the matched ones do."""
+    answers = {answer for column in matched for answer in table.text(column).drop_nulls().unique()}
+    named = {fold(item) for item in items}
+
+    def holds_answers(column: str) -> bool:
+        if column in matched or fold(column) in named or " " not in column:
+            return False
+        given = table.text(column).drop_nulls().unique()
+        return 0 < len(given) <= len(answers) and answers.issuperset(given)
+
+    return [shorten(_grid_row(column)) for column in table.columns if holds_answers(column)]
 
 
 def _wording(text: str) -> str:

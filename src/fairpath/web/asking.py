@@ -12,6 +12,7 @@ from django.utils.translation import gettext
 
 from fairpath.advice.advising.adviser import Adviser, Question, Suggestion
 from fairpath.advice.advising.reasons import Role
+from fairpath.advice.starter import activities
 from fairpath.advice.starter.facts import Facts
 from fairpath.web.languages.offered import model_text
 
@@ -64,7 +65,7 @@ def posted_to(request: HttpRequest) -> QueryDict | None:
 
 
 def prompt(adviser: Adviser) -> str:
-    if adviser.asks_activities:
+    if adviser.model.instrument.name == activities.NAME:
         return gettext("How much would you enjoy doing each of these?")
     if len(adviser.choices) == 2:
         return gettext("Do you like each of these?")

@@ -17,7 +17,7 @@ _ROUNDING = 1e-9
 
 @dataclass(frozen=True)
 class ClassGap:
-    value: float  # the largest gap at 3 between two groups
+    value: float  # the largest gap between two groups
     chance: float  # its mean when the students are shuffled between the groups
     chance_high: float  # 19 shuffles in 20 stay within this
 

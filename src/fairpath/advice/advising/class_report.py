@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 from fairpath.advice.advising.class_balance import FEWEST_COMPARED, ClassBalance, verdict
 from fairpath.advice.advising.handouts import StudentPage
 from fairpath.advice.advising.people import Audience, Skipped
-from fairpath.advice.advising.reasons import SAYS_LITTLE
 from fairpath.advice.model.model import Model
-from fairpath.advice.wording import STARTER_SCALE
+from fairpath.advice.starter.activities import SCALE
 from fairpath.report.charts import clipped, colour, new_figure
 from fairpath.report.document import SYNTHETIC, Chart, Document, Finding, Grid, Part, Section
 from fairpath.report.files import as_html, write_text
@@ -29,6 +28,7 @@ class ClassResult:
     repeats: list[str]
     balances: list[ClassBalance]
     college: str = ""
+    unmatched: tuple[str, ...] = ()  # sentences about columns of answers that were not read
 
 
 class ClassReport(Report[ClassResult]):
@@ -47,8 +47,7 @@ class ClassReport(Report[ClassResult]):
         pages = template.render(
             students=self.result.students,
             college=self.result.college,
-            says_little=SAYS_LITTLE,
-            highest=STARTER_SCALE.high,
+            highest=SCALE.high,
             synthetic=SYNTHETIC if self.document.synthetic else "",
         )
         style = environment.get_template("students.css").render()
@@ -65,7 +64,9 @@ def class_report(
     synthetic: bool,
 ) -> ClassReport:
     college = model.catalogue.college_name
-    result = ClassResult(students, everyone.skipped, everyone.repeats, balances, college)
+    result = ClassResult(
+        students, everyone.skipped, everyone.repeats, balances, college, everyone.unmatched
+    )
     sections = [
         Section("To follow up", _follow_up(result), brief=True),
         Section("What the class was shown", _shown(students)),
@@ -120,10 +121,15 @@ def _answer(result: ClassResult) -> str:
     counts = {
         "without a list": len(result.skipped),
         "whose answers say little": sum(student.says_little for student in students),
+        "with answers that did not count as typed": sum(
+            bool(student.remark) and not student.says_little for student in students
+        ),
     }
     matters = [f"{counted(count, 'student')} {what}" for what, count in counts.items() if count]
     if result.repeats:
         matters.append("rows that may be repeats")
+    if result.unmatched:
+        matters.append("columns that match no question")
     follow_up = f"To follow up: {'; '.join(matters)}." if matters else "Nothing needs following up."
     # Of several group columns, one that differs is the news.
     differing = [found for found in result.balances if found.gap and found.gap.beyond_chance]
@@ -132,9 +138,9 @@ def _answer(result: ClassResult) -> str:
 
 def _follow_up(result: ClassResult) -> list[Part]:
     rows = [[person.name or person.id, f"No list: {person.reason}."] for person in result.skipped]
-    rows += [[student.name, SAYS_LITTLE] for student in result.students if student.says_little]
+    rows += [[student.name, student.remark] for student in result.students if student.remark]
     grids = [Grid("To follow up", ["Student", "Why"], rows, words=2)] if rows else []
-    return [*grids, *map(Finding, result.repeats)]
+    return [*grids, *map(Finding, [*result.unmatched, *result.repeats])]
 
 
 def _times_shown(students: list[StudentPage]) -> Counter[str]:
@@ -151,7 +157,7 @@ def _shown(students: list[StudentPage]) -> list[Part]:
     ]
     others = [f"{major} ({count:,})" for major, count in seen.most_common()[_MAJORS_LISTED:]]
     note = f"Also shown: {'; '.join(others)}." if others else ""
-    parts: list[Part] = [Grid("Majors", ["Major", "In the top 3 of", "First for"], rows, note)]
+    parts: list[Part] = [Grid("Majors", ["Major", "In the list of", "First for"], rows, note)]
     if put_aside:
         named = some(f"{major} ({count:,})" for major, count in put_aside.most_common())
         parts.append(f"Put aside as “Not for me”: {named}.")
@@ -185,7 +191,7 @@ def _balance(balances: list[ClassBalance]) -> list[Part]:
         "majors: 0 for the same mix, 1 for none in common. With more groups, it is the largest. "
         "Chance is the average gap when these students are dealt into the groups at random, and "
         "19 deals in 20 stay within the figure in brackets. Students are left out if their group "
-        f"is unknown or has fewer than {FEWEST_COMPARED}. Each student's closest fit comes first, "
+        f"is unknown or has fewer than {FEWEST_COMPARED}. Each student's best fits come first, "
         "so groups whose interests differ keep some gap."
     )
     header = ["By", "Groups", "Left out", "Gap", "Chance"]
@@ -223,5 +229,5 @@ def shown_chart(seen: Counter[str], students: int) -> Chart | None:
         axes.set_xlabel(f"Students, of {students:,}")
         return figure
 
-    description = f"How many students have each major in their top 3, for {len(bars)} majors."
+    description = f"How many students have each major in their list, for {len(bars)} majors."
     return Chart("The majors shown most", description, draw)

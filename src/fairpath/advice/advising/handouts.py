@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
+from fairpath.advice.advising.adviser import reasons_at
 from fairpath.advice.advising.people import Audience
 from fairpath.advice.advising.reasons import (
     NO_REASON,
@@ -15,10 +17,8 @@ from fairpath.advice.advising.reasons import (
     roles,
 )
 from fairpath.advice.model.model import Model, Profiles, Ranking
-from fairpath.advice.starter.activities import THEMES
 from fairpath.advice.starter.identity import description_of
-from fairpath.advice.wording import asks_activities, question_texts
-from fairpath.core.arrays import Floats, Ints, Mask
+from fairpath.core.arrays import Ints, Mask
 from fairpath.core.interests import Ratings
 
 
@@ -44,11 +44,11 @@ class ThemeMean:
 class StudentPage:
     id: str
     name: str
-    answered: int
     majors: list[ShownMajor]
     not_for_me: tuple[str, ...]
-    themes: list[ThemeMean]  # strongest first; empty unless the questions are the starter's
+    themes: list[ThemeMean]  # strongest first; empty unless the questions have themes
     says_little: bool
+    remark: str  # what they should know about how their answers were read
 
 
 def student_pages(
@@ -58,44 +58,39 @@ def student_pages(
     ranking: Ranking,
     places: Ints,
     say_little: Mask,
+    remarks: pl.Series,
 ) -> list[StudentPage]:
     """`places` says where in the ranking each student's majors are, with -1 for none."""
-    interests, texts = everyone.interests, list(question_texts(model).values())
-    role_at = roles(ranking.fit_ranks)
+    interests = everyone.interests
+    role_at = roles(ranking)
     reasons = None
     if is_explainable(model):
         reasons = find_reasons(model, interests, profiles, ranking.majors)
 
     def shown(student: int, place: int) -> ShownMajor:
         name, role = model.majors[ranking.majors[student, place]], ROLES[role_at[student, place]]
-        told = [texts[at] for at in reasons.items[student, place] if at >= 0] if reasons else []
+        told = [one.text for one in reasons_at(model, reasons, student, place)] if reasons else []
         no_reason = NO_REASON if reasons and not told else ""
         entry = model.catalogue.entry(name)
         return ShownMajor(name, role, WHY[role], told, no_reason, description_of(entry), entry.url)
 
     def themes(student: int) -> list[ThemeMean]:
-        if isinstance(interests, Ratings) and asks_activities(model):
-            return _themes(interests.items, interests.values[student])
-        return []
+        if not isinstance(interests, Ratings):
+            return []
+        given = zip(interests.items, interests.values[student].tolist(), strict=True)
+        answers = {item: answer for item, answer in given if not np.isnan(answer)}
+        scores = sorted(model.instrument.theme_scores(answers), key=lambda one: -one.score)
+        return [ThemeMean(one.theme.name, one.theme.meaning, one.score) for one in scores]
 
     return [
         StudentPage(
             id=everyone.ids[student],
             name=everyone.names[student],
-            answered=int(answered),
             majors=[shown(student, place) for place in places[student] if place >= 0],
             not_for_me=everyone.not_for_me.get(student, ()),
             themes=themes(student),
             says_little=bool(say_little[student]),
+            remark=remarks[student] or "",
         )
-        for student, answered in enumerate(interests.per_person())
+        for student in range(len(interests))
     ]
-
-
-def _themes(items: tuple[str, ...], answers: Floats) -> list[ThemeMean]:
-    letters, found = np.array([item[0] for item in items]), []
-    for letter, theme in THEMES.items():
-        given = answers[(letters == letter) & ~np.isnan(answers)]
-        if len(given):
-            found.append(ThemeMean(theme.name, theme.meaning, float(given.mean())))
-    return sorted(found, key=lambda theme: -theme.score)

@@ -1,31 +1,35 @@
-"""Who gets a list, from their answers, likes or return links, and who does not."""
+"""Reading the people whom a finished model is to advise, or to be balanced for.
+
+They come as answers, typed interests, likes or return links.
+"""
 
 import re
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 
+from fairpath.advice.advising.marks import Marked, Words, read_marks
 from fairpath.advice.advising.pasted_links import read_links
 from fairpath.advice.advising.roster import places_alike, read_roster
 from fairpath.advice.model.model import Model
-from fairpath.advice.options import RecommendOptions
-from fairpath.advice.starter.activities import ACTIVITIES, are_activities
+from fairpath.advice.options import PeopleOptions, RecommendOptions
+from fairpath.advice.starter.activities import wordings
+from fairpath.advice.starter.subjects import QUESTIONS
 from fairpath.advice.training.cohort import optional_table
-from fairpath.advice.wording import STARTER_SCALE, asks_activities, question_texts
 from fairpath.core.arrays import Ints
-from fairpath.core.interests import Interests
+from fairpath.core.interests import Interests, Ratings
 from fairpath.errors import InputError
 from fairpath.tables.ids import read_ids
 from fairpath.tables.labels import counted, some
 from fairpath.tables.likes import liker_column
 from fairpath.tables.listed_likes import gather_likes
 from fairpath.tables.rating_columns import columns_asking
-from fairpath.tables.ratings import YES_OR_NO, Scale, read_ratings
+from fairpath.tables.ratings import YES_OR_NO, read_ratings
 from fairpath.tables.reading import read_table
-from fairpath.tables.table import Table
+from fairpath.tables.table import Table, shorten
 
+_LIKE_AN_ID = re.compile(r"(\b|_)(?i:id)(\b|_)|[a-z]I[dD]\b")
 _ROSTER_COLUMN = "id in the roster"
 
 
@@ -39,31 +43,43 @@ class Skipped:
 
 
 @dataclass(frozen=True, eq=False)
+class People:
+    ids: pl.Series
+    interests: Interests  # in the model's items
+    notes: list[str]  # on what was read and left out
+    marked: Marked = field(default_factory=Marked)
+    unmatched: tuple[str, ...] = ()  # sentences about columns of answers that were not read
+
+
+@dataclass(frozen=True, eq=False)
 class Audience:
     table: Table | None  # of people; None where there are only likes
-    rows: Ints  # the positions in it of those who get a list, whom the next four describe
+    rows: Ints  # the positions in it of those who get a list, whom the next six describe
     ids: pl.Series
     names: pl.Series  # the ids, unless a class's table has names
     interests: Interests
+    marks: Ints | None
+    words: dict[int, Words]  # by position in `ids`
     not_for_me: dict[int, tuple[str, ...]]  # by position in `ids`, the majors put aside
     skipped: tuple[Skipped, ...]
     repeats: list[str]  # sentences about people who may appear twice
+    unmatched: tuple[str, ...]  # sentences about columns of answers that were not read
     notes: list[str]  # on what was read and left out
 
 
 def read_audience(model: Model, options: RecommendOptions) -> Audience:
-    people, likes = _tables(options)
-    roster, id_column = None, options.id
+    table, likes = _tables(options)
+    roster = None
     # A table of likes is joined by id, so there the ids must be the user's own.
-    if people is not None and likes is None and (options.report or options.links is not None):
-        roster, id_column = read_roster(people, options.id), _ROSTER_COLUMN
-        people = replace(people, frame=people.frame.with_columns(pl.Series(id_column, roster.ids)))
+    if table is not None and likes is None and (options.report or options.links is not None):
+        roster, options = read_roster(table, options.id), replace(options, id=_ROSTER_COLUMN)
+        table = replace(table, frame=table.frame.with_columns(pl.Series(options.id, roster.ids)))
     repeats = list(roster.repeats) if roster else []
     faults: dict[int, str] = {}
     put_aside: dict[int, tuple[str, ...]] = {}
-    if people and roster and options.links is not None:
-        pasted = read_links(model, people, options.links)
-        ids, interests, notes = pl.Series(roster.ids), pasted.interests, list(people.notes)
+    if table and roster and options.links is not None:
+        pasted = read_links(model, table, options.links)
+        people = People(pl.Series(roster.ids), pasted.interests, list(table.notes))
         faults = pasted.faults
         put_aside = {at: link.not_for_me for at, link in enumerate(pasted.links) if link}
         codes = [link.code if link and link.answers else "" for link in pasted.links]
@@ -72,14 +88,15 @@ def read_audience(model: Model, options: RecommendOptions) -> Audience:
             for places in places_alike(codes)
         ]
     else:
-        ids, interests, notes = read_newcomers(model, people, likes, id_column, options.likes_in)
+        people = read_people(model, table, likes, options)
 
-    usable, answered = model.can_rank(interests), interests.per_person()
+    ids, marks, answered = people.ids, people.marked.marks, people.interests.per_person()
+    usable = model.can_rank(people.interests, marks)
     usable[list(faults)] = False
     skipped = tuple(
         Skipped(
             ids[at],
-            faults.get(at) or _too_few(model, answered[at]),
+            faults.get(at) or _too_few(model, answered[at], people.marked, at),
             roster.names[at] if roster else "",
         )
         for at in np.flatnonzero(~usable).tolist()
@@ -90,19 +107,24 @@ def read_audience(model: Model, options: RecommendOptions) -> Audience:
             f"Nobody has enough known interests for a list: {reasons}. "
             "Check the answers and item names."
         )
-    rows = np.flatnonzero(usable)
+    rows, position = np.flatnonzero(usable), (usable.cumsum() - 1).tolist()
+
+    def of_the_usable[Value](by_row: dict[int, Value]) -> dict[int, Value]:
+        return {position[row]: value for row, value in by_row.items() if usable[row]}
+
     return Audience(
-        table=people,
+        table=table,
         rows=rows,
         ids=ids.gather(rows),
         names=(pl.Series(roster.names) if roster else ids).gather(rows),
-        interests=interests.take(rows),
-        not_for_me={
-            int(rows.searchsorted(row)): majors for row, majors in put_aside.items() if usable[row]
-        },
+        interests=people.interests.take(rows),
+        marks=None if marks is None else marks[rows],
+        words=of_the_usable(people.marked.words),
+        not_for_me=of_the_usable(put_aside),
         skipped=skipped,
         repeats=repeats,
-        notes=notes,
+        unmatched=people.unmatched,
+        notes=people.notes,
     )
 
 
@@ -116,56 +138,55 @@ def _tables(options: RecommendOptions) -> tuple[Table | None, Table | None]:
     return None, None
 
 
-def _too_few(model: Model, answered: int) -> str:
-    if not answered:
-        return "has no interest that the model knows"
-    return f"answered {counted(answered, 'question')}, and a list takes {model.fewest_answers}"
+def _too_few(model: Model, answered: int, marked: Marked, person: int) -> str:
+    reasons = ["has no interest that the model knows"]
+    if answered:
+        fewest = model.instrument.fewest_answers
+        reasons = [f"answered {counted(answered, 'question')}, and a list takes {fewest}"]
+    if words := marked.words.get(person):
+        reasons.append(f"typed only {some(map(shorten, (*words.unknown, *words.disliked)))}")
+    if marked.marks is not None and not answered and model.undecided:
+        reasons.append(f"could answer the activities, or begin in {model.undecided}")
+    return "; ".join(reasons)
 
 
-_LIKE_AN_ID = re.compile(r"(\b|_)(?i:id)(\b|_)|[a-z]I[dD]\b")
-
-
-class Newcomers(NamedTuple):
-    ids: pl.Series
-    interests: Interests  # in the model's items
-    notes: list[str]  # on what was left out
-
-
-def read_newcomers(
-    model: Model,
-    people: Table | None,
-    likes: Table | None,
-    id_column: str,
-    likes_in: str | None = None,
-) -> Newcomers:
-    read = [note for table in (people, likes) if table for note in table.notes]
-    found = _read_either(model, people, likes, id_column, likes_in)
-    return found._replace(notes=[*read, *found.notes])
+def read_people(
+    model: Model, table: Table | None, likes: Table | None, options: PeopleOptions
+) -> People:
+    read = [note for source in (table, likes) if source for note in source.notes]
+    found = _read_either(model, table, likes, options)
+    return replace(found, notes=[*read, *found.notes])
 
 
 def _read_either(
-    model: Model, people: Table | None, likes: Table | None, id_column: str, likes_in: str | None
-) -> Newcomers:
-    if likes_in is not None and likes is None:
-        likes = people
+    model: Model, table: Table | None, likes: Table | None, options: PeopleOptions
+) -> People:
+    if (options.loves or options.curious) and not model.takes_subjects:
+        raise InputError(
+            "This model takes answers to its questions, and no subjects. Leave out --loves and "
+            "--curious, or use the starter or a model tailored from it."
+        )
+    if options.likes_in is not None and likes is None:
+        likes = table
     if likes is not None and model.scale in (None, YES_OR_NO):
-        return _read_likers(model, people, likes, id_column, likes_in)
+        return _read_likers(model, table, likes, options.id, options.likes_in)
     if model.scale is None:
         raise InputError(
             "This model was trained on likes. Give a table of id, item with --likes, "
             "or name a column that lists them with --likes-in."
         )
-    if people is None or likes is not None:
+    if table is None or likes is not None:
+        subjects = "loves and curious, or " if model.takes_subjects else ""
         raise InputError(
             "This model reads ratings, not likes. "
-            f"Give a table with the columns {some(model.items)}."
+            f"Give a table with the columns {subjects}{some(model.items)}."
         )
-    return _read_raters(model, people, id_column)
+    return _read_raters(model, table, options)
 
 
 def _read_likers(
     model: Model, people: Table | None, likes: Table, id_column: str, likes_in: str | None
-) -> Newcomers:
+) -> People:
     in_own_rows = likes is people
     if people is None:
         listed = likes.text(liker_column(likes, id_column)).drop_nulls()
@@ -194,7 +215,7 @@ def _read_likers(
         )
     if unseen := every_like.matrix.nnz - known.matrix.nnz:
         notes.append(f"Skipped {counted(unseen, 'like')} of items that the model does not know.")
-    return Newcomers(ids, model.view(every_like), notes)
+    return People(ids, model.view(every_like), notes)
 
 
 def _has_own_ids(people: Table) -> bool:
@@ -202,29 +223,48 @@ def _has_own_ids(people: Table) -> bool:
     return any(map(_LIKE_AN_ID.search, people.columns))
 
 
-def _answer_scale(model: Model) -> Scale | None:
-    has_own_words = model.scale is not None and bool(model.scale.words)
-    return STARTER_SCALE if asks_activities(model) and not has_own_words else model.scale
-
-
-def _read_raters(model: Model, people: Table, id_column: str) -> Newcomers:
-    ids = read_ids(people, id_column, required=_has_own_ids(people))
-    worded = columns_asking(people, question_texts(model))
-    if are_activities(model.items):  # the starter's wording, even if the model has its own
-        worded = columns_asking(people, ACTIVITIES) | worded
-    present = [item for item in model.items if people.has(item) or item in worded]
+def _read_raters(model: Model, table: Table, options: PeopleOptions) -> People:
+    assert model.scale
+    ids = read_ids(table, options.id, required=_has_own_ids(table))
+    marked, notes = _read_typed(model, table, options)
+    asking, fewest = (
+        columns_asking(table, wordings(model.instrument)),
+        model.instrument.fewest_answers,
+    )
+    present = [item for item in model.items if table.has(item) or item in asking.columns]
     absent = [item for item in model.items if item not in present]
-    if len(present) < model.fewest_answers:
+    if len(present) < fewest and marked.marks is None:
+        subjects = "a column loves, or " if model.takes_subjects else ""
         raise InputError(
-            f"{people.name} has {len(present)} of the model's {len(model.items)} questions, and a "
-            f"list takes at least {model.fewest_answers}. Add the columns {some(absent)}, or "
+            f"{table.name} has {len(present)} of the model's {len(model.items)} questions, and a "
+            f"list takes at least {fewest}. Add {subjects}the columns {some(absent)}, or "
             "give those names to the columns that hold these answers."
         )
-    columns = [worded.get(item, item) for item in present]
-    ratings = replace(read_ratings(people, columns, _answer_scale(model)), items=tuple(present))
-    notes = []
-    if absent:
-        notes.append(f"{people.name} has no column for {some(absent)}; they count as unanswered.")
-    if not people.has(id_column):
-        notes.append(f"{people.name} has no id column, so people go by their row numbers.")
-    return Newcomers(ids, ratings.about(model.items), notes)
+    ratings = Ratings((), np.empty((len(table), 0)), (model.scale.low, model.scale.high))
+    if present:
+        columns = [asking.columns.get(item, item) for item in present]
+        ratings = replace(read_ratings(table, columns, model.scale), items=tuple(present))
+    notes += asking.notes
+    if present and absent:
+        notes.append(f"{table.name} has no column for {some(absent)}; they count as unanswered.")
+    if not table.has(options.id):
+        notes.append(f"{table.name} has no id column, so people go by their row numbers.")
+    return People(ids, ratings.about(model.items), notes, marked, asking.unmatched)
+
+
+def _read_typed(model: Model, table: Table, options: PeopleOptions) -> tuple[Marked, list[str]]:
+    """From the columns named, or else those headed loves and curious or by their questions."""
+    asking = columns_asking(table, {name: [text] for name, text in QUESTIONS.items()})
+    columns = {name: name for name in QUESTIONS if table.has(name)} | asking.columns
+    for name, stated in (("loves", options.loves), ("curious", options.curious)):
+        if stated is not None:
+            columns[name] = table.find(stated, option=f"--{name}")
+    if not columns:
+        return Marked(), []
+    if not model.takes_subjects:
+        return Marked(), [f"This model takes no subjects, so {some(columns.values())} went unread."]
+    loves, curious = (
+        table.text(columns[name]).to_list() if name in columns else [None] * len(table)
+        for name in QUESTIONS
+    )
+    return read_marks(model, loves, curious), list(asking.notes)

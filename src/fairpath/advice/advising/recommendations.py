@@ -9,8 +9,10 @@ import polars as pl
 from fairpath.advice.advising.class_balance import class_balance, verdict
 from fairpath.advice.advising.class_report import ClassReport, class_report
 from fairpath.advice.advising.handouts import student_pages
+from fairpath.advice.advising.marks import Words
 from fairpath.advice.advising.people import Audience, Skipped, read_audience
 from fairpath.advice.advising.reasons import (
+    MARKS,
     MOST_REASONS,
     NO_REASON,
     ROLES,
@@ -18,6 +20,8 @@ from fairpath.advice.advising.reasons import (
     WHY,
     Reasons,
     find_reasons,
+    interest_names,
+    interest_texts,
     is_explainable,
     roles,
     say_little,
@@ -25,15 +29,14 @@ from fairpath.advice.advising.reasons import (
 from fairpath.advice.model.forms import suits_any
 from fairpath.advice.model.model import Model, Profiles, Ranking
 from fairpath.advice.options import RecommendOptions
-from fairpath.advice.training.calibration import with_forms_for
-from fairpath.advice.wording import question_texts
-from fairpath.core.arrays import Floats, Ints
+from fairpath.advice.training.balancing import with_forms_for
+from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.interests import Interests, Ratings
-from fairpath.core.reranking.lifts import PLACES
 from fairpath.tables.groups import read_groupings
 from fairpath.tables.labels import as_list, counted, some
 
 _TYPICALLY_ANSWERED = 0.75  # of a model's items, for them to count as one questionnaire
+_TOO_FEW_TO_COUNT = "Only the subjects count, as the activities take {0.fewest_answers} answers."
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,13 +61,16 @@ class Recommendations:
 
 
 def recommend(model: Model, options: RecommendOptions) -> Recommendations:
+    k, has_levels = options.k or model.places, bool(model.levels)
+    # A link must give the list that the app gave, which knew no group and fitted no new form.
+    as_in_the_app = options.links is not None
+    model = model.at_level(options.level).for_lists_of(model.places if as_in_the_app else k)
     everyone = read_audience(model, options)
-    people, notes = everyone.table, list(everyone.notes)
-    ids, interests = everyone.ids, everyone.interests
+    people, notes = everyone.table, [*everyone.notes, *everyone.unmatched]
+    ids, interests, marks = everyone.ids, everyone.interests, everyone.marks
 
     grouping = None
-    # A link must give the list that the app gave, which knew no group and fitted no new form.
-    if model.group_heads and options.links is None:
+    if model.group_heads and not as_in_the_app:
         if people and all(map(people.has, model.group_columns)):
             groupings = read_groupings(people, model.group_columns)
             notes += [note for column in groupings for note in column.notes]
@@ -72,13 +78,13 @@ def recommend(model: Model, options: RecommendOptions) -> Recommendations:
         else:
             columns = some(model.group_columns)
             notes.append(f"Without a column for {columns}, everyone gets the debiased list.")
-    if isinstance(interests, Ratings) and options.links is None:
-        model = with_forms_for(model, interests)
-        notes += _unbalanced_sets(model, interests)
+    if isinstance(interests, Ratings) and not as_in_the_app:
+        model = with_forms_for(model, interests, marks)
+        notes += _unbalanced_sets(model, interests, marks)
 
-    profiles = model.profile(interests, grouping)
+    profiles = model.profile(interests, grouping, marks)
     most_put_aside = max(map(len, everyone.not_for_me.values()), default=0)
-    ranking = model.rank(profiles, max(options.k, PLACES) + most_put_aside)
+    ranking = model.rank(profiles, max(k, model.places) + most_put_aside)
     ranks = _ranks_shown(model, ranking, everyone)
     table = _lists(model, ids, ranking, ranks)
     if options.explain:
@@ -88,19 +94,19 @@ def recommend(model: Model, options: RecommendOptions) -> Recommendations:
                 f"The {model.method} method's scores do not split over answers, "
                 "so there are no reasons."
             )
-    flat = say_little(interests) if isinstance(interests, Ratings) else np.zeros(len(ids), bool)
-    if flat.any():
-        flat_rows = pl.Series(np.repeat(flat, ranking.majors.shape[1]))
-        table = table.with_columns(remark=pl.when(flat_rows).then(pl.lit(SAYS_LITTLE)))
-        notes.append(
-            f"Answers that are all alike, so that the list says little: {some(ids.filter(flat))}."
-        )
+    flat = np.zeros(len(ids), bool)
+    if isinstance(interests, Ratings):
+        flat = say_little(interests, marks)
+    remarks = _remarks(model, everyone, flat)
+    if remarks.count():
+        table = table.with_columns(remarks.gather(_each_repeated(ranking)))
+        notes += _remarks_in_brief(model, everyone, flat, has_levels)
     synthetic = model.synthetic or bool(people and people.is_synthetic())
     if synthetic:
         table = table.with_columns(synthetic=pl.lit("yes"))
         notes.append("These lists rest on synthetic data.")
 
-    places = _places_shown(ranks)
+    places = _places_shown(ranks, model.places)
     balances = []
     if people and options.group is not None:
         lists = np.where(places >= 0, np.take_along_axis(ranking.majors, places, axis=1), -1)
@@ -109,14 +115,51 @@ def recommend(model: Model, options: RecommendOptions) -> Recommendations:
             balances.append(class_balance(lists, column.take(everyone.rows)))
     report = None
     if options.report:
-        students = student_pages(model, everyone, profiles, ranking, places, flat)
+        students = student_pages(model, everyone, profiles, ranking, places, flat, remarks)
         report = class_report(model, everyone, students, balances, synthetic)
     return Recommendations(
-        table.filter(pl.col("rank").is_between(1, options.k)),
+        table.filter(pl.col("rank").is_between(1, k)),
         everyone.skipped,
         (*notes, *everyone.repeats, *map(verdict, balances)),
         report,
     )
+
+
+def _remarks(model: Model, everyone: Audience, flat: Mask) -> pl.Series:
+    """What each person should know about their own list; null for most."""
+    said = {person: words.sentences() for person, words in everyone.words.items()}
+    undecided = [f"{model.undecided} leaves time to decide."] if model.undecided else []
+    for person in np.flatnonzero(flat).tolist():
+        said.setdefault(person, []).extend([SAYS_LITTLE, *undecided])
+    for person in np.flatnonzero(_too_few_to_count(model, everyone)).tolist():
+        said.setdefault(person, []).append(_TOO_FEW_TO_COUNT.format(model.instrument))
+    texts = [" ".join(said[at]) if at in said else None for at in range(len(flat))]
+    return pl.Series("remark", texts, dtype=pl.String)
+
+
+def _too_few_to_count(model: Model, everyone: Audience) -> Mask:
+    """Who answered some questions, and has a list from their subjects alone."""
+    return (everyone.interests.per_person() > 0) & ~model.can_rank(everyone.interests)
+
+
+def _remarks_in_brief(model: Model, everyone: Audience, flat: Mask, has_levels: bool) -> list[str]:
+    words = Words.joined(everyone.words.values())
+    notes = words.sentences()
+    if words.not_offered and has_levels:
+        notes.append(f"These lists are for --level {model.level}; --level any has every major.")
+    if (uncounted := _too_few_to_count(model, everyone)).any():
+        sentence = _TOO_FEW_TO_COUNT.format(model.instrument)
+        notes.append(f"{sentence} That holds for {some(everyone.ids.filter(uncounted))}.")
+    if flat.any():
+        who = some(everyone.ids.filter(flat))
+        notes.append(f"Answers that are all alike, so that the list says little: {who}.")
+    return notes
+
+
+def _each_repeated(ranking: Ranking) -> Ints:
+    """The person of each row of the table."""
+    people, length = ranking.majors.shape
+    return np.repeat(np.arange(people), length)
 
 
 def _ranks_shown(model: Model, ranking: Ranking, everyone: Audience) -> Ints:
@@ -127,17 +170,16 @@ def _ranks_shown(model: Model, ranking: Ranking, everyone: Audience) -> Ints:
     return np.where(kept, kept.cumsum(axis=1), 0)
 
 
-def _places_shown(ranks: Ints) -> Ints:
-    """Where in the ranking each person's top 3 are; -1 once they have no majors left."""
-    holds = ranks[:, :, None] == np.arange(1, PLACES + 1)
+def _places_shown(ranks: Ints, length: int) -> Ints:
+    """Where in the ranking each person's first majors are; -1 once they have no majors left."""
+    holds = ranks[:, :, None] == np.arange(1, length + 1)
     return np.where(holds.any(axis=1), holds.argmax(axis=1), -1)
 
 
 def _lists(model: Model, ids: pl.Series, ranking: Ranking, ranks: Ints) -> pl.DataFrame:
-    people, length = ranking.majors.shape
     return pl.DataFrame(
         {
-            "id": ids.gather(np.repeat(np.arange(people), length)),
+            "id": ids.gather(_each_repeated(ranking)),
             "rank": ranks.ravel(),
             "major": pl.Series(model.majors).gather(ranking.majors.ravel()),
             "score": ranking.scores.ravel(),
@@ -153,23 +195,25 @@ def _explanations(
         reasons = find_reasons(model, interests, profiles, ranking.majors)
         columns["reasons"] = _in_figures(model, reasons)
         columns["because"] = _in_words(model, reasons)
-    role = roles(ranking.fit_ranks).ravel()
+    role = roles(ranking).ravel()
     columns["role"] = pl.Series(ROLES).gather(role)
     columns["why"] = pl.Series([WHY[name] for name in ROLES]).gather(role)
     return pl.DataFrame(columns)
 
 
-def _unbalanced_sets(model: Model, ratings: Ratings) -> list[str]:
+def _unbalanced_sets(model: Model, ratings: Ratings, marks: Ints | None) -> list[str]:
     """A warning, if people answered other questions than any that the lists were balanced for."""
     balanced = [form for form in model.forms if form.offsets]
     # Where training people each rated a few of many items, no set of items is the expected one.
-    typical_answers = 2 * model.fewest_answers
+    typical_answers = 2 * model.instrument.fewest_answers
     is_questionnaire = len(model.forms) > 1 or typical_answers >= _TYPICALLY_ANSWERED * len(
         model.items
     )
     if not balanced or not is_questionnaire:
         return []
-    unsuited = int((~suits_any(balanced, ~np.isnan(ratings.values))).sum())
+    marked = False if marks is None else marks.any(axis=1)
+    suited = suits_any(balanced, ~np.isnan(ratings.values), marked)
+    unsuited = int((model.can_rank(ratings) & ~suited).sum())
     if not unsuited:
         return []
     remedy = (
@@ -185,19 +229,21 @@ def _unbalanced_sets(model: Model, ratings: Ratings) -> list[str]:
 
 
 def _in_figures(model: Model, reasons: Reasons) -> pl.Series:
-    """Such as `R4 = 5 (+0.82); C6 = 4 (+0.31)`, or for likes without the answer."""
+    """Such as `animals = love (+2.10); R4 = 5 (+0.82)`, or for likes without the answer."""
     told = []
     for slot in range(MOST_REASONS):
-        item = _named(reasons.items[:, :, slot], model.items)
-        answer = _formatted(reasons.answers[:, :, slot], " = {:g}" if model.scale else "")
-        effect = _formatted(reasons.effects[:, :, slot].round(2), " (+{:.2f})")
-        told.append(item + answer + effect)
+        items, answers = reasons.items[:, :, slot], reasons.answers[:, :, slot]
+        answer = _formatted(answers, " = {:g}" if model.scale else "")
+        of_topics = pl.Series(np.where(items >= len(model.items), answers, 0).ravel())
+        marks = " = " + of_topics.replace_strict(MARKS, default=None, return_dtype=pl.String)
+        effect = _formatted(reasons.effects[:, :, slot].round(2), " ({:+.2f})")
+        told.append(_named(items, interest_names(model)) + marks.fill_null(answer) + effect)
     return _joined(told)
 
 
 def _in_words(model: Model, reasons: Reasons) -> pl.Series:
-    """The same things enjoyed, in the questions' own words."""
-    texts = list(question_texts(model).values())
+    """The same interests, in the words that the person knows them by."""
+    texts = interest_texts(model)
     return _joined([_named(reasons.items[:, :, slot], texts) for slot in range(MOST_REASONS)])
 
 

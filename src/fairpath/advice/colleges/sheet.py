@@ -7,12 +7,12 @@ from fairpath.advice.model.catalogue import Catalogue, Entry
 from fairpath.advice.model.model import Model
 from fairpath.advice.starter.colleges import directory
 from fairpath.advice.starter.facts import all_facts
-from fairpath.core.reranking.lifts import PLACES
+from fairpath.core.gaps import SHOWN
 from fairpath.errors import InputError
 from fairpath.tables.labels import counted
 from fairpath.tables.table import Table, fold, shorten
 
-FEWEST_MAJORS = PLACES + 1
+FEWEST_MAJORS = SHOWN + 1
 SEPARATOR = ";"
 COLUMNS = ("major", "based_on", "description", "url", "same_as")
 _THE_LIST = "`fairpath catalogue -o all.csv`, without --college, lists them"
@@ -43,7 +43,7 @@ def read_sheet(table: Table, model: Model) -> Catalogue:
         entries.append(Entry(major, basis, description, _link(url, place), _same(same_as, place)))
     if len(entries) < min(FEWEST_MAJORS, len(model.majors)):
         raise InputError(
-            f"{table.name} has {counted(len(entries), 'major')}, and choosing a top {PLACES} "
+            f"{table.name} has {counted(len(entries), 'major')}, and choosing a top {SHOWN} "
             f"takes at least {FEWEST_MAJORS}. Add rows."
         )
     return _of_its_college(table, tuple(entries))

@@ -1,33 +1,35 @@
 """Tailoring a model to a college's majors, without any student's data."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from fairpath.advice.colleges.sheet import read_sheet
 from fairpath.advice.model.blend import Blend
 from fairpath.advice.model.catalogue import Catalogue, Entry
-from fairpath.advice.model.forms import Form, Offsets
-from fairpath.advice.model.model import GroupHead, Model, Profiles
+from fairpath.advice.model.model import Model
 from fairpath.advice.model.provenance import Provenance
 from fairpath.advice.options import TailorOptions
 from fairpath.advice.recommender import Recommender, load
 from fairpath.advice.starter.identity import description_of, known_as
-from fairpath.advice.training.balancing import draw_people
-from fairpath.advice.training.calibration import REBALANCED, balance_for, balances_without_data
+from fairpath.advice.training.balancing import (
+    balanced_on_population,
+    balances_without_data,
+    draw_people,
+)
+from fairpath.advice.training.calibration import REBALANCED
 from fairpath.core.arrays import Ints
 from fairpath.core.gaps import Gap, gap, viewers
 from fairpath.core.groups import Grouping
-from fairpath.core.head import Head
-from fairpath.core.reranking.lifts import PLACES, Lifts
 from fairpath.core.threads import repeatable
 from fairpath.options import takes
 from fairpath.tables.labels import some
 from fairpath.tables.reading import read_table
 from fairpath.translatable import gettext_noop as _
 
+_FRESH_SEED = 1  # the offsets are fitted on the people of seed 0
+_WIDE_GAP = 0.06
 _TAILORED = _("The people who run this site chose which majors it suggests.")
 _REFITTED = _(
     "Its lists were balanced again for those majors, on synthetic people who answer like the "
@@ -49,17 +51,17 @@ def tailor(options: TailorOptions) -> Recommender:
     original = load(options.model).model
     table = read_table(options.majors, options, name="the majors table")
     sheet = read_sheet(table, original)
-    model = narrowed(original, sheet)
+    model = _narrowed(original, sheet)
     notes = [*table.notes, *_describe(sheet)]
-    if only_renames(original, sheet):
+    if _only_renames(original, sheet):
         return Recommender(model, (*notes, "No major was added or removed, so the lists stand."))
 
     provenance = model.provenance
     if _TAILORED not in provenance.changes:
         provenance = provenance.after(_TAILORED)
     if balances_without_data(model):
-        model, expected = rebalanced(model)
-        notes += describe_expected(expected)
+        model = _rebalanced(model)
+        notes += _expected_balance(model)
         if REBALANCED in provenance.changes:
             notes.append(_CALIBRATION_LOST)
         provenance = _refitted(provenance)
@@ -100,12 +102,12 @@ def _describe(sheet: Catalogue) -> Iterator[str]:
             )
 
 
-def only_renames(model: Model, sheet: Catalogue) -> bool:
+def _only_renames(model: Model, sheet: Catalogue) -> bool:
     """Whether each of the model's majors is in the sheet once, on its own."""
     return sorted(entry.based_on for entry in sheet.entries) == sorted(zip(model.majors))
 
 
-def narrowed(model: Model, sheet: Catalogue) -> Model:
+def _narrowed(model: Model, sheet: Catalogue) -> Model:
     """Each major keeps the offsets of the first that it is based on."""
     position = {major: index for index, major in enumerate(model.majors)}
     bases = [[position[major] for major in entry.based_on] for entry in sheet.entries]
@@ -117,27 +119,13 @@ def narrowed(model: Model, sheet: Catalogue) -> Model:
     firsts = np.array([basis[0] for basis in bases])
     college = sheet if sheet.college_name else model.catalogue
     return replace(
-        model,
+        model.for_sources(sources),
         majors=tuple(entry.major for entry in sheet.entries),
-        head=_classes(model.head, sources),
-        group_heads=tuple(
-            GroupHead(own.label, _classes(own.head, sources)) for own in model.group_heads
-        ),
-        shares=model.shares[sources],
-        forms=tuple(Form(form.items, _offsets(form.offsets, firsts)) for form in model.forms),
+        forms=tuple(form.for_majors(firsts) for form in model.forms),
         blend=None if one_to_one else Blend(members),
         catalogue=replace(college, entries=tuple(_traced(one, model) for one in sheet.entries)),
+        undecided="",
     )
-
-
-def _classes(head: Head, kept: Ints) -> Head:
-    return Head(head.weights[:, kept], head.intercepts[kept])
-
-
-def _offsets(offsets: Offsets | None, kept: Ints) -> Offsets | None:
-    if isinstance(offsets, Lifts):
-        return replace(offsets, prices=offsets.prices[:, kept], props=offsets.props[kept])
-    return replace(offsets, prices=offsets.prices[..., kept]) if offsets else None
 
 
 def _traced(entry: Entry, model: Model) -> Entry:
@@ -146,60 +134,44 @@ def _traced(entry: Entry, model: Model) -> Entry:
     return replace(entry, based_on=tuple(dict.fromkeys(names)))
 
 
-_FRESH_SEED = 1  # the offsets are fitted on the people of seed 0
-_WIDE_GAP = 0.06
+def _rebalanced(model: Model) -> Model:
+    # Three places leave a narrow catalogue too few supported majors to balance with.
+    short, *longer = model.terms
+    model = replace(model, terms=(replace(short, lifts_unsupported=True), *longer))
+    return replace(model, forms=balanced_on_population(model, model.forms))
 
 
-@dataclass(frozen=True)
-class Expected:
-    """The gap at 3 on one form, among synthetic people whom its offsets were not fitted on."""
-
-    questions: int
-    by_fit: Gap
-    balanced: Gap
-
-
-class Rebalanced(NamedTuple):
-    model: Model
-    expected: list[Expected]  # for each form
-
-
-def rebalanced(model: Model) -> Rebalanced:
-    model = replace(model, support_yields=True)
-    forms = tuple(Form(form.items, balance_for(model, form.items).offsets) for form in model.forms)
-    return Rebalanced(replace(model, forms=forms), [_expected(model, form) for form in forms])
+def _expected_balance(model: Model) -> list[str]:
+    """On each form, among synthetic people whom its offsets were not fitted on."""
+    drawn, lines, widest = draw_people(model, _FRESH_SEED), [], 0.0
+    for form in model.forms:
+        people, on_form = drawn.asked(form), replace(model, forms=(form,))
+        with repeatable():
+            profiles = on_form.profile(people.interests, marks=people.marks)
+            lists = on_form.rank(profiles, model.places).majors
+            by_fit, _ = on_form.shortlist(profiles, model.terms[-1])
+        found, before = (
+            gap_of(shown, people.groupings[0], len(model.majors))
+            for shown in (lists, by_fit.majors[:, : model.places])
+        )
+        widest = max(widest, found.value)
+        lines.append(
+            f"  {form.describe(model.items)}: {found.value:.3f} "
+            f"(by fit alone {before.value:.3f}; chance {found.chance:.3f})"
+        )
+    if widest > _WIDE_GAP:
+        lines.append(
+            f"A gap above {_WIDE_GAP} is wide. These majors leave too few good fits to balance "
+            "with: add more, or more varied ones."
+        )
+    groups = " and ".join(drawn.groupings[0].names)
+    return [
+        f"Expected gap at {model.places} between {groups}, on freshly drawn synthetic people:",
+        *lines,
+        "Real students' gap is usually wider. Check it with `fairpath audit`.",
+    ]
 
 
 def gap_of(lists: Ints, grouping: Grouping, majors: int) -> Gap:
     seen = viewers(lists, grouping.codes, len(grouping.labels), majors)
     return gap(seen, grouping.sizes(), grouping.names, (0, 1))
-
-
-def describe_expected(expected: Sequence[Expected]) -> list[str]:
-    groups = " and ".join(expected[0].balanced.groups)
-    lines = [f"Expected gap at 3 between {groups}, on freshly drawn synthetic people:"]
-    lines += [
-        f"  form {number}, {form.questions} questions: {form.balanced.value:.3f} "
-        f"(by fit alone {form.by_fit.value:.3f}; chance {form.balanced.chance:.3f})"
-        for number, form in enumerate(expected, start=1)
-    ]
-    if max(form.balanced.value for form in expected) > _WIDE_GAP:
-        lines.append(
-            f"A gap above {_WIDE_GAP} is wide. These majors leave too few good fits to balance "
-            "with: add more, or more varied ones."
-        )
-    return [*lines, "Real students' gap is usually wider. Check it with `fairpath audit`."]
-
-
-def _expected(model: Model, form: Form) -> Expected:
-    assert form.offsets
-    with repeatable():
-        drawn = draw_people(model, form.items, _FRESH_SEED)
-        shortlist, _ = replace(model, forms=(form,)).shortlist(Profiles.plain(drawn.vectors))
-        order = form.offsets.order(shortlist, drawn.vectors, PLACES)
-    lists, majors = np.take_along_axis(shortlist.majors, order, axis=1), len(model.majors)
-    return Expected(
-        len(form.items),
-        by_fit=gap_of(shortlist.majors[:, :PLACES], drawn.grouping, majors),
-        balanced=gap_of(lists, drawn.grouping, majors),
-    )

@@ -15,13 +15,13 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from fairpath.advice.model.formats import FORMAT, PARTS_BY_FORMAT, Part, upgraded
+from fairpath.advice.model.formats import FORMAT, PARTS_BY_FORMAT, Part
 from fairpath.advice.model.model import Model
 from fairpath.errors import InputError
 from fairpath.tables.writing import replacing
 
 _KEY = "fairpath"
-_KINDS = {part.holder: (kind, part) for kind, part in PARTS_BY_FORMAT[FORMAT].items()}
+_KINDS = {part.make: (kind, part) for kind, part in PARTS_BY_FORMAT[FORMAT].items()}
 Arrays = dict[str, np.ndarray[Any, Any]]
 
 
@@ -70,8 +70,7 @@ def load_model(path: Path) -> Model:
             arrays = {name: stored.get_tensor(name) for name in names}
         if header["checksum"] != _checksum(header["model"], arrays):
             raise damaged
-        model = _rebuild(header["model"], arrays, PARTS_BY_FORMAT[header["format"]])
-        return upgraded(model, header["format"])
+        return _rebuild(header["model"], arrays, PARTS_BY_FORMAT[header["format"]])
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
         raise damaged from error
 
@@ -110,7 +109,7 @@ def _rebuild(value: Any, arrays: Arrays, parts: Mapping[str, Part]) -> Any:
     if "array" in value:
         return arrays[value["array"]]
     part = parts[value["part"]]
-    return part.holder(
+    return part.make(
         **{
             held: _rebuild(value["fields"][key], arrays, parts)
             for key, held in part.fields().items()

@@ -1,18 +1,25 @@
-"""The parts that a model file may hold, and their keys, for each format.
+"""The parts that a model file may hold in each format, and how older ones become today's.
 
 Stored files depend on these names. To rename a class, change the table; to rename a field, map its
 key in `renamed`. A key that a file lacks takes its field's default.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
+from fairpath.advice.instrument import Instrument, Theme
 from fairpath.advice.model.blend import Blend
 from fairpath.advice.model.catalogue import Catalogue, Entry
-from fairpath.advice.model.forms import Form
-from fairpath.advice.model.model import GroupHead, Model
+from fairpath.advice.model.forms import Form, Offsets
+from fairpath.advice.model.model import GroupHead, Level, Model
 from fairpath.advice.model.provenance import Provenance
+from fairpath.advice.model.subjects import Subjects
+from fairpath.advice.model.support import Support
+from fairpath.advice.starter.activities import FIRST_WORDING, recognised
+from fairpath.core.arrays import Ints, Mask
 from fairpath.core.completing_encoder import CompletingEncoder
 from fairpath.core.head import Head
 from fairpath.core.linear_encoders import LikesEncoder, RatingsEncoder
@@ -23,32 +30,47 @@ from fairpath.core.reranking.lifts import Lifts, Terms
 from fairpath.core.reranking.parity import Parity
 from fairpath.tables.ratings import Scale
 
-FORMAT = 2
+FORMAT = 3
 
 
 @dataclass(frozen=True)
 class Part:
-    holder: type[Any]
+    make: Callable[..., Any]  # in today's format, the class that holds it
     keys: str  # separated by spaces
-    renamed: Mapping[str, str] = field(
-        default_factory=dict
-    )  # key → field of `holder`, where they differ
+    renamed: Mapping[str, str] = field(default_factory=dict)  # key → field, where they differ
 
     def fields(self) -> dict[str, str]:
         return {key: self.renamed.get(key, key) for key in self.keys.split()}
 
 
-_MODEL_KEYS = (
-    "method majors items scale fewest_answers encoder directions head shares popularity forms "
-    "group_columns group_heads synthetic texts"
-)
-_ADDED_KEYS = "terms population provenance forms_by_length catalogue blend support_yields"
+@dataclass(frozen=True, eq=False)
+class FormByLength(Form):
+    """Format 1 chose a person's form by how many questions they answered, and not by which."""
+
+    def distance(self, answered: Mask) -> Ints:
+        return np.abs(answered.sum(axis=-1) - len(self.items))
+
+
 _PARTS = {
-    "model": Part(Model, f"{_MODEL_KEYS} {_ADDED_KEYS}"),
+    "model": Part(
+        Model,
+        "method majors instrument encoder directions head shares popularity forms terms "
+        "group_columns group_heads synthetic population provenance catalogue blend subjects "
+        "support level levels undecided",
+    ),
+    "instrument": Part(Instrument, "items scale fewest_answers texts name themes"),
+    "theme": Part(Theme, "name meaning"),
+    "scale": Part(Scale, "low high words"),
+    "subjects": Part(
+        Subjects,
+        "names labels sources head named_weight strongest_link_weights few_marks "
+        "focused_floor links item_subjects item_links",
+    ),
+    "support": Part(Support, "weights centres middle least"),
+    "level": Part(Level, "name majors shares forms"),
     "blend": Part(Blend, "members"),
     "catalogue": Part(Catalogue, "entries college_id college_name"),
     "entry": Part(Entry, "major based_on description url same_as"),
-    "scale": Part(Scale, "low high words"),
     "ratings": Part(RatingsEncoder, "centres basis averaged"),
     "completed-ratings": Part(CompletingEncoder, "centres covariance"),
     "likes": Part(LikesEncoder, "rarity basis"),
@@ -59,37 +81,84 @@ _PARTS = {
     ),
     "head": Part(Head, "weights intercepts"),
     "group-head": Part(GroupHead, "label head"),
-    "form": Part(Form, "items offsets"),
+    "form": Part(Form, "items offsets subjects"),
+    "form-by-length": Part(FormByLength, "items offsets"),
     "leaning": Part(Leaning, "heads shares axes"),
     "parity": Part(Parity, "leaning prices"),
-    "lifts": Part(
-        Lifts, "leaning lambda mu typical_fit fit_floor", {"lambda": "prices", "mu": "props"}
-    ),
-    "terms": Part(Terms, "fit_floor least_support headroom"),
+    "lifts": Part(Lifts, "leaning prices bonuses typical_fit terms"),
+    "terms": Part(Terms, "keep places fit_floor reach log_merit headroom lifts_unsupported"),
     "population": Part(Population, "column crowds"),
     "crowd": Part(Crowd, "group share correlation cuts"),
     "provenance": Part(Provenance, "name data credit limits balance changes"),
 }
-_FORMAT_1_PARTS = {
-    "Model": Part(Model, _MODEL_KEYS),
+
+
+def _form_2(items: Ints, offsets: Offsets | None) -> Form:
+    return Form(items, (offsets,) if offsets else ())
+
+
+def _lifts_2(fit_floor: float, **same: Any) -> Lifts:
+    return Lifts(**same, terms=Terms(fit_floor=fit_floor))
+
+
+def _model_2(
+    items: tuple[str, ...],
+    scale: Scale | None,
+    fewest_answers: int,
+    texts: tuple[str, ...] = (),
+    terms: Mapping[str, float] | None = None,
+    forms_by_length: bool = False,
+    support_yields: bool = False,
+    **same: Any,
+) -> Model:
+    """Format 2 stored neither the activities' words nor the support, and had one set of terms."""
+    instrument = recognised(Instrument(items, scale, fewest_answers, texts), FIRST_WORDING)
+    model = Model(instrument=instrument, **same)
+    if forms_by_length:
+        forms = (FormByLength(form.items, form.offsets) for form in model.forms)
+        model = replace(model, forms=tuple(forms))
+    if not terms:
+        return model
+    least, encoder, support = terms["least_support"], model.encoder, None
+    if least and scale and isinstance(encoder, CompletingEncoder):
+        support = Support(model.head.weights, encoder.centres, scale.middle, least)
+    only = Terms(
+        fit_floor=terms["fit_floor"], headroom=terms["headroom"], lifts_unsupported=support_yields
+    )
+    return replace(model, terms=(only,), support=support)
+
+
+def _model_1(method: str, **same: Any) -> Model:
+    """Format 1 called the parity rule `fair`."""
+    return _model_2(method="parity" if method == "fair" else method, forms_by_length=True, **same)
+
+
+_MODEL_1_KEYS = (
+    "method majors items scale fewest_answers encoder directions head shares popularity forms "
+    "group_columns group_heads synthetic texts"
+)
+_PARTS_2 = _PARTS | {
+    "model": Part(
+        _model_2,
+        f"{_MODEL_1_KEYS} terms population provenance forms_by_length catalogue blend "
+        "support_yields",
+    ),
+    "form": Part(_form_2, "items offsets"),
+    "lifts": Part(
+        _lifts_2, "leaning lambda mu typical_fit fit_floor", {"lambda": "prices", "mu": "bonuses"}
+    ),
+    "terms": Part(dict, "fit_floor least_support headroom"),
+}
+_PARTS_1 = {
+    "Model": Part(_model_1, _MODEL_1_KEYS),
     "Scale": _PARTS["scale"],
     "RatingsEncoder": _PARTS["ratings"],
     "LikesEncoder": _PARTS["likes"],
     "NcfEncoder": _PARTS["ncf"],
     "Head": _PARTS["head"],
     "GroupHead": _PARTS["group-head"],
-    "Form": _PARTS["form"],
+    "Form": _PARTS_2["form"],
     "Leaning": _PARTS["leaning"],
     "Offsets": _PARTS["parity"],
 }
-PARTS_BY_FORMAT = {1: _FORMAT_1_PARTS, FORMAT: _PARTS}
-
-
-def upgraded(model: Model, stored_format: int) -> Model:
-    """A model with the meaning that its format gave it."""
-    if stored_format == 1:
-        # Format 1 called the parity rule `fair`, and recorded no provenance.
-        return replace(
-            model, method="parity" if model.method == "fair" else model.method, forms_by_length=True
-        )
-    return model
+PARTS_BY_FORMAT = {1: _PARTS_1, 2: _PARTS_2, FORMAT: _PARTS}

@@ -96,7 +96,7 @@ class Outlook:
     colleges_by_state: dict[str, int]  # how many award it, by postal code
 
 
-def outlook_of(major: str, level: StudyLevel | Literal["any"] = "any") -> Outlook | None:
+def outlook_of(major: str, level: str = "any") -> Outlook | None:
     """The major at that level, with `degrees` counting that level's awards alone.
 
     "any", or a level at which it is not offered, gives its usual level and counts every award.

@@ -14,22 +14,23 @@ STARTER_PROVENANCE = Provenance(
             "and named their major."
         ),
         _(
-            "A language model labelled which activities suit each major, "
-            "and merged people's spellings of majors."
+            "A language model linked each major to subjects and activities, listed the words for "
+            "each subject, and merged people's spellings of majors."
         ),
     ),
     credit=(
         _(
             "The answers come from the Holland Code test of the Open-Source Psychometrics "
-            "Project, by way of "
-            "qacData, iDecide-AI and psychbootcamp."
+            "Project, by way of qacData, iDecide-AI and psychbootcamp."
         ),
+        _("How often women and men like each subject comes partly from the Young People Survey."),
     ),
     limits=(
         _(
             "We put the test's activities in our own words. "
             "Our wording has not been validated against the original."
         ),
+        _("The links from subjects to majors have not been tested against real students' majors."),
         _(
             "The 48 activities leave a lot out: there is none about law, politics, history, "
             "languages or cooking."
@@ -42,9 +43,20 @@ STARTER_PROVENANCE = Provenance(
             "who gave their gender."
         ),
         _(
-            "Your first suggestion follows your interests alone, "
+            "Your best fits follow your interests alone, "
             "so first places differ between women and men."
         ),
         _("The lists are balanced between women and men, and not by race or anything else."),
+    ),
+)
+# Stored models of format 2 say these, so the translations keep them.
+EARLIER_SENTENCES = (
+    _(
+        "A language model labelled which activities suit each major, "
+        "and merged people's spellings of majors."
+    ),
+    _(
+        "Your first suggestion follows your interests alone, "
+        "so first places differ between women and men."
     ),
 )

@@ -1,17 +1,40 @@
-"""Telling whoever trains a model which groups were balanced, and how well."""
+"""Which groups were balanced, and how well: for whoever trains a model, and for its students."""
 
+from collections.abc import Iterable
 from itertools import combinations
 
-from fairpath.advice.training.balancing import Balance
-from fairpath.advice.training.calibration import Calibration
-from fairpath.core.gaps import NOTICEABLE_GAP, SHOWN, Gap, gap, viewers
+from fairpath.advice.model.model import Model
+from fairpath.advice.training.balancing import Balance, comparable
+from fairpath.core.gaps import NOTICEABLE_GAP, Gap, gap, viewers
 from fairpath.core.groups import LARGE_GROUP, Grouping
+from fairpath.core.reranking.lifts import Lifts
 from fairpath.tables.labels import some
+from fairpath.translatable import gettext_noop as _
 
-_IN_SAMPLE = (
-    "A gap among the people that the lists were balanced on flatters them. "
-    "Expect a larger one among new people."
+_NO_OTHERS = _("The lists were not balanced between any other groups.")
+_FIRST_PLACES = _(
+    "First places are not balanced. They follow interests, so they differ by gender, "
+    "and between other groups, as much as interests do."
 )
+
+
+def balance_statement(model: Model, balances: Iterable[Balance | None]) -> tuple[str, ...]:
+    """Only large groups are named: a small one could give its members away."""
+    fitted = [balance for balance in balances if balance and balance.offsets]
+    if not fitted or model.group_heads:
+        return ()
+    names_by_column: dict[str, set[str]] = {}
+    for balance in fitted:
+        for grouping in comparable(balance.groupings, LARGE_GROUP):
+            names_by_column.setdefault(" × ".join(grouping.by), set()).update(grouping.names)
+    sentences = [
+        f"The lists were balanced by {column}, between these groups: {', '.join(sorted(names))}."
+        for column, names in names_by_column.items()
+    ]
+    sentences.append(_NO_OTHERS)
+    if isinstance(fitted[0].offsets[0], Lifts):
+        sentences.append(_FIRST_PLACES)
+    return tuple(sentences)
 
 
 def describe_balance(balance: Balance | None, *, aware: bool = False) -> list[str]:
@@ -31,8 +54,8 @@ def describe_balance(balance: Balance | None, *, aware: bool = False) -> list[st
         else:
             worst = _worst_gap(balance, large)
             left = (
-                f"Among these people the gap at {SHOWN} is now {worst.value:.3f} (chance: "
-                f"{worst.chance:.3f})"
+                f"Among these people the gap at {balance.lists.shape[1]} is now "
+                f"{worst.value:.3f} (chance: {worst.chance:.3f})"
             )
             if worst.value > worst.chance + NOTICEABLE_GAP:
                 notes.append(
@@ -46,37 +69,6 @@ def describe_balance(balance: Balance | None, *, aware: bool = False) -> list[st
     return notes
 
 
-def describe_calibration(calibration: Calibration) -> list[str]:
-    model, notes = calibration.model, []
-    for form, balance in zip(model.forms, calibration.balances, strict=True):
-        found = describe_balance(balance, aware=bool(model.group_heads))
-        asked = some((model.items[item] for item in sorted(form.items)), 6)
-        prefix = f"With {len(form.items)} answers ({asked}): " if len(model.forms) > 1 else ""
-        notes += [
-            prefix + note
-            for note in found or ["left as it was, because too few people answered these."]
-        ]
-    return [*notes, *_describe_prior(calibration), _IN_SAMPLE]
-
-
-def _describe_prior(calibration: Calibration) -> list[str]:
-    population = calibration.model.population
-    if population is None:
-        return []
-    priors = [found.drawn for found in calibration.balances if found and found.drawn is not None]
-    if priors:
-        drawn = max(priors)
-        if not drawn:  # the cohort is large enough to need none
-            return []
-        return [f"Up to {drawn:,} synthetic people, like the model's own, steadied the balance."]
-    groups = " and ".join(sorted({crowd.group for crowd in population.crowds}))
-    return [
-        "Fitted on these people alone, which can worsen the balance unless they are thousands. "
-        f"The model's own people help only with the one column {population.column}, "
-        f"holding {groups}."
-    ]
-
-
 def _sized(grouping: Grouping, below: float = float("inf")) -> str:
     sizes = zip(grouping.names, grouping.sizes(), strict=True)
     return some(f"{name} ({size:,})" for name, size in sizes if 0 < size < below)
@@ -84,6 +76,6 @@ def _sized(grouping: Grouping, below: float = float("inf")) -> str:
 
 def _worst_gap(balance: Balance, large: Grouping) -> Gap:
     names, sizes = large.names, large.sizes()
-    seen = viewers(balance.lists[:, :SHOWN], large.codes, len(names), balance.lists.max() + 1)
+    seen = viewers(balance.lists, large.codes, len(names), balance.lists.max() + 1)
     gaps = (gap(seen, sizes, names, pair) for pair in combinations(range(len(names)), 2))
     return max(gaps, key=lambda found: found.value)

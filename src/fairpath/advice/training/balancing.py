@@ -1,28 +1,57 @@
-"""Fitting a model's offsets to a set of people, by either rule."""
+"""Fitting a model's offsets: on real people, or on synthetic ones from its population."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from fairpath.advice.methods import Rule
-from fairpath.advice.model.forms import Offsets
-from fairpath.advice.model.model import Model, Profiles, encode
-from fairpath.core.arrays import Floats, Ints
+from fairpath.advice.model.forms import Form, Offsets, suits_any
+from fairpath.advice.model.model import Model, Profiles
+from fairpath.core.arrays import Ints
+from fairpath.core.completing_encoder import alike
 from fairpath.core.groups import LARGE_GROUP, Grouping
-from fairpath.core.interests import Ratings
+from fairpath.core.interests import Interests, Ratings
 from fairpath.core.reranking.leaning import fit_leaning
-from fairpath.core.reranking.lifts import PLACES, fit_lifts
+from fairpath.core.reranking.lifts import fit_lifts
 from fairpath.core.reranking.parity import fit_parity
-from fairpath.tables.genders import group_key, is_about_gender
+from fairpath.core.threads import repeatable
+
+_SHARED_BY = 30  # people who answered the same questions, for those to get a form of their own
+_MOST_NEW_FORMS = 8
 
 
 @dataclass(frozen=True, eq=False)
 class Balance:
-    offsets: Offsets | None  # None unless some grouping has two large groups
+    offsets: tuple[Offsets, ...]  # for each of the model's terms; none without two large groups
     groupings: Sequence[Grouping]  # of the people that the offsets were fitted on
-    lists: Ints  # (people, places) what those people are then shown
+    lists: Ints  # (people, places) what those people are then shown, in the usual list
     drawn: int | None = None  # synthetic people fitted on beside those; None if there is no prior
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """People to balance for. Their majors are not needed."""
+
+    interests: Interests  # in the model's items
+    marks: Ints | None  # (people, topics)
+    groupings: Sequence[Grouping]
+
+    def take(self, people: Ints) -> Sample:
+        marks = None if self.marks is None else self.marks[people]
+        groupings = [grouping.take(people) for grouping in self.groupings]
+        return Sample(self.interests.take(people), marks, groupings)
+
+    def asked(self, form: Form) -> Sample:
+        """With only what the form asks; if that is subjects, only the people who marked any."""
+        interests = self.interests
+        if isinstance(interests, Ratings):
+            on_form = np.isin(np.arange(len(interests.items)), form.items)
+            interests = replace(interests, values=np.where(on_form, interests.values, np.nan))
+        if not form.subjects:
+            return Sample(interests, None, self.groupings)
+        marked = np.array([], int) if self.marks is None else np.flatnonzero(self.marks.any(axis=1))
+        return replace(self, interests=interests).take(marked)
 
 
 def comparable(groupings: Sequence[Grouping], size: int) -> list[Grouping]:
@@ -31,63 +60,82 @@ def comparable(groupings: Sequence[Grouping], size: int) -> list[Grouping]:
     return [grouping for grouping in large if len(grouping.labels) > 1]
 
 
-def balance(model: Model, vectors: Floats, groupings: Sequence[Grouping], rule: Rule) -> Balance:
-    """Offsets for the model's shared head and first form. They need groups but no majors."""
-    shortlist, _ = model.shortlist(Profiles.plain(vectors))
+def balance(model: Model, profiles: Profiles, groupings: Sequence[Grouping], rule: Rule) -> Balance:
+    """Offsets for the shared head of a model that has one form."""
     large = comparable(groupings, LARGE_GROUP)
     if not large:
-        return Balance(None, groupings, shortlist.majors[:, :PLACES])
+        shortlist, _ = model.shortlist(profiles, model.terms[-1])
+        return Balance((), groupings, shortlist.majors[:, : model.places])
 
     people = np.flatnonzero(np.any([grouping.codes >= 0 for grouping in large], axis=0))
     large = [grouping.take(people) for grouping in large]
-    leaning, majors = fit_leaning(vectors[people], large), len(model.majors)
-    offsets: Offsets
-    if rule == "lifts":
-        offsets = fit_lifts(shortlist.take(people), leaning, large, majors, model.terms)
-    else:
-        offsets = fit_parity(shortlist.take(people), leaning, majors)
-    order = offsets.order(shortlist, vectors, min(PLACES, majors))
-    return Balance(offsets, groupings, np.take_along_axis(shortlist.majors, order, axis=1))
+    features, majors = model.leaning_features(profiles, model.forms[0]), len(model.majors)
+    leaning = fit_leaning(features[people], large)
+    offsets: list[Offsets] = []
+    for terms in model.terms:
+        shortlist, _ = model.shortlist(profiles, terms)
+        if rule == "lifts":
+            offsets.append(fit_lifts(shortlist.take(people), leaning, large, majors, terms))
+        else:
+            offsets.append(fit_parity(shortlist.take(people), leaning, majors))
+    order = offsets[-1].order(shortlist, features, min(model.places, majors))
+    return Balance(tuple(offsets), groupings, np.take_along_axis(shortlist.majors, order, axis=1))
 
 
-_SMALL_COHORT = 1_000  # people; up to here the whole prior is used
-_HALVING = 400  # people; each so many more halve the prior
+def balance_form(model: Model, form: Form, sample: Sample, rule: Rule = "lifts") -> Balance:
+    """`sample` holds only what the form asks."""
+    on_form = replace(model, forms=(form,))
+    with repeatable():
+        profiles = on_form.profile(sample.interests, marks=sample.marks)
+        return balance(on_form, profiles, sample.groupings, rule)
 
 
-@dataclass(frozen=True, eq=False)
-class Drawn:
-    vectors: Floats
-    grouping: Grouping
+def balances_without_data(model: Model) -> bool:
+    """Whether offsets like the model's own can be fitted on people drawn from its population."""
+    return (
+        model.population is not None
+        and model.method == "fair"
+        and model.group_columns == (model.population.column,)
+    )
 
 
-def draw_people(model: Model, items: Ints, seed: int = 0) -> Drawn:
-    """People who answer just `items`."""
+def draw_people(model: Model, seed: int = 0) -> Sample:
+    """Synthetic people who answer everything. A population holds the items, then the subjects."""
     assert model.population and model.scale
-    steps, grouping = model.population.draw(seed)
-    answers = np.full(steps.shape, np.nan)
-    answers[:, items] = model.scale.low + steps[:, items]
-    ratings = Ratings(model.items, answers, (model.scale.low, model.scale.high))
-    return Drawn(encode(model.encoder, ratings), grouping)
+    with repeatable():
+        steps, grouping = model.population.draw(seed)
+    answers, subjects = np.hsplit(steps, [len(model.items)])
+    ratings = Ratings(model.items, model.scale.low + answers, (model.scale.low, model.scale.high))
+    marks = None
+    if model.subjects:
+        marks = np.pad(subjects.astype(np.int8), [(0, 0), (0, len(model.subjects.sources))])
+    return Sample(ratings, marks, [grouping])
 
 
-def prior_for(model: Model, items: Ints, groupings: Sequence[Grouping]) -> Drawn | None:
-    """People to fit on beside a cohort, coded as its large groups; None if the groups differ.
+def balanced_on_population(model: Model, forms: Iterable[Form]) -> tuple[Form, ...]:
+    drawn = draw_people(model)
+    return tuple(
+        replace(form, offsets=balance_form(model, form, drawn.asked(form)).offsets)
+        for form in forms
+    )
 
-    Their number falls quickly as the cohort grows, so that a large cohort decides for itself.
+
+def with_forms_for(model: Model, ratings: Ratings, marks: Ints | None) -> Model:
+    """The model, with a form for each new set of questions that these people answered.
+
+    Such a set is all that the table asked, or one that many people share. Anyone else gets the
+    nearest form.
     """
-    population = model.population
-    if population is None or len(groupings) > 1:
-        return None
-    own = groupings[0].at_least(LARGE_GROUP)
-    code_of = {group_key(name): code for code, name in enumerate(own.names)}
-    if not is_about_gender(own.by[0], own.names):
-        return None
-    if any(group_key(crowd.group) not in code_of for crowd in population.crowds):
-        return None
-
-    drawn = draw_people(model, items)
-    share = 0.5 ** (max(int(own.sizes().sum()) - _SMALL_COHORT, 0) / _HALVING)
-    available = len(drawn.vectors)
-    kept = np.linspace(0, available - 1, round(share * available), dtype=int)  # from every crowd
-    codes = np.array([code_of[group_key(name)] for name in drawn.grouping.names])
-    return Drawn(drawn.vectors[kept], replace(own, codes=codes[drawn.grouping.codes[kept]]))
+    if not balances_without_data(model):
+        return model
+    marked = np.zeros(len(ratings), bool) if marks is None else marks.any(axis=1)
+    rated = model.can_rank(ratings)
+    new: list[Form] = []
+    for subjects in np.unique(marked[rated]).tolist():
+        own = ratings.take(np.flatnonzero(rated & (marked == subjects)))
+        by_size = sorted(alike(own), key=lambda entry: -len(entry[1]))
+        shared = [answered for answered, people in by_size if len(people) >= _SHARED_BY]
+        for answered in [*shared[: _MOST_NEW_FORMS - 1], own.per_item() > 0]:
+            if not suits_any([*model.forms, *new], answered, subjects):
+                new.append(Form(np.flatnonzero(answered), subjects=subjects))
+    return replace(model, forms=model.forms + balanced_on_population(model, new)) if new else model

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairpath.advice.options import CohortOptions, SplitOptions
-from fairpath.advice.starter.activities import ACTIVITIES, are_activities
+from fairpath.advice.starter.activities import ACTIVITIES, SCALE, WORDINGS, are_activities
 from fairpath.advice.training.questions import Vocabulary, read_questions
 from fairpath.advice.training.spellings import TypedMajors
-from fairpath.advice.wording import STARTER_SCALE
 from fairpath.core.arrays import Ints
 from fairpath.core.groups import Grouping
 from fairpath.core.interests import Interests, Ratings
@@ -27,7 +26,7 @@ from fairpath.tables.majors import (
     tidy_majors,
 )
 from fairpath.tables.options import ReadingOptions
-from fairpath.tables.rating_columns import columns_asking, rating_columns
+from fairpath.tables.rating_columns import Asking, columns_asking, rating_columns
 from fairpath.tables.ratings import Scale, holds_words, read_ratings
 from fairpath.tables.reading import read_table
 from fairpath.tables.table import Table, fold
@@ -92,7 +91,9 @@ def read_cohort(
         answers, left_out = gather_likes(source, id_column, ids, listed_in=likes_in, likers=likers)
         notes += left_out
     else:
-        answers = _read_answers(people, interests, scale, reserved=(id_column, major, *groups))
+        asking, reserved = activity_columns(people), (id_column, major, *groups)
+        answers = _read_answers(people, asking.columns, interests, scale, reserved)
+        notes += [*asking.notes, *asking.unmatched]
     words = scale.words if scale else ()
     return Cohort(
         answers,
@@ -106,19 +107,20 @@ def read_cohort(
     )
 
 
-def activity_columns(people: Table) -> dict[str, str]:
+def activity_columns(people: Table) -> Asking:
     """The column for each of the starter's activities, if their texts are the headers."""
-    worded = columns_asking(people, ACTIVITIES)
-    return worded if are_activities([*worded, *filter(people.has, ACTIVITIES)]) else {}
+    asking = columns_asking(people, WORDINGS)
+    asked = [*asking.columns, *filter(people.has, ACTIVITIES)]
+    return asking if are_activities(asked) else Asking({})
 
 
 def _read_answers(
     people: Table,
+    worded: dict[str, str],
     interests: str | Sequence[str] | None,
     scale: Scale | None,
     reserved: Sequence[str],
 ) -> Ratings:
-    worded = activity_columns(people)
     if interests is None:
         asked = [item for item in ACTIVITIES if item in worded or people.has(item)]
         interests = asked if worded else "R1:C8"
@@ -131,9 +133,9 @@ def _read_answers(
         )
     item_of = {column: item for item, column in worded.items()}
     items = tuple(item_of.get(column, column) for column in columns)
-    may_be_starters = are_activities(items) and scale in (None, replace(STARTER_SCALE, words=()))
+    may_be_starters = are_activities(items) and scale in (None, replace(SCALE, words=()))
     if may_be_starters and any(holds_words(people, column) for column in columns):
-        scale = STARTER_SCALE
+        scale = SCALE
     return replace(read_ratings(people, columns, scale), items=items)
 
 
@@ -157,7 +159,7 @@ def cohort_from(
     """Groups default to `gender`, which may be absent only where no method needs it."""
     interests, has_likes = options.interests, options.likes is not None
     if questions is not None and interests is None and not (options.likes_in or has_likes):
-        on_offer = Vocabulary([*table.columns, *activity_columns(table)])
+        on_offer = Vocabulary([*table.columns, *activity_columns(table).columns])
         interests = list(read_questions(questions, on_offer))
     return read_cohort(
         table,

@@ -5,11 +5,13 @@ from itertools import compress
 
 import numpy as np
 
+from fairpath.advice.instrument import Instrument
 from fairpath.advice.methods import Method, Rule, method_named
 from fairpath.advice.model.forms import Form
-from fairpath.advice.model.model import Encoder, GroupHead, Model, encode
+from fairpath.advice.model.model import Encoder, GroupHead, Model, Profiles, encode
 from fairpath.advice.model.provenance import Provenance
 from fairpath.advice.options import Settings
+from fairpath.advice.starter.activities import recognised
 from fairpath.advice.training.balancing import Balance, balance, comparable
 from fairpath.advice.training.cohort import Cohort
 from fairpath.advice.training.questions import Questions
@@ -64,7 +66,9 @@ class Trainer:
                 self.progress("Balancing the lists")
                 _, vectors = self.encoded(method)
                 groupings = self.cohort.groupings
-                self._by_rule[method.rule] = balance(model, vectors, groupings, method.rule)
+                self._by_rule[method.rule] = balance(
+                    model, Profiles.plain(vectors), groupings, method.rule
+                )
         found = self.balances[name] = self._by_rule[method.rule]
         return replace(model, forms=(replace(model.forms[0], offsets=found.offsets),))
 
@@ -73,22 +77,22 @@ class Trainer:
         encoder, _ = self.encoded(method)
         directions, head = self._shared_head(method)
         texts = tuple(self.questions[item] for item in interests.items) if self.questions else ()
+        asked = Instrument(
+            interests.items, _scale_of(self.cohort), _fewest_answers(interests), texts
+        )
         return Model(
             method=name,
             majors=self.majors,
-            items=interests.items,
-            scale=_scale_of(self.cohort),
-            fewest_answers=_fewest_answers(interests),
+            instrument=recognised(asked),
             encoder=encoder,
             directions=directions,
             head=head,
             shares=coarse_shares(np.bincount(self.labels[self.labels >= 0])),
             popularity=self.settings.popularity if method.encoder == "linear" else 1.0,
-            forms=(Form(np.arange(len(interests.items)), None),),
+            forms=(Form(np.arange(len(interests.items))),),
             group_columns=groupings[-1].by if groupings and method.needs_groups else (),
             group_heads=self._group_heads(method) if method.group_heads else (),
             synthetic=self.cohort.synthetic,
-            texts=texts,
             provenance=Provenance(data=(_OWN_DATA,)),
         )
 

@@ -1,32 +1,33 @@
-"""The fair rule: the closest fit comes first, and the next two places are balanced by lifting
-majors.
+"""The fair rule: the best fits come first, and the last places of a list balance it.
 
-Those two go to the candidates with the highest
+Of `places` places, the first `keep` go by fit. The others go to the candidates with the highest
 
-    fit / typical third-best fit + μ[major] + max(0, −Σ λ[axis, major] · leaning[axis])
+    merit + μ[major] + max(0, −Σ λ[axis, major] · leaning[axis])
 
+The merit is the fit, as a share of the typical fit of the last place.
 λ lifts a major for people who lean towards a group that sees it less, and lowers it for nobody.
 μ ≥ 0 keeps a major from being crowded out by the lifts of others.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairpath.core.arrays import Floats, Ints
+from fairpath.core.arrays import Floats, Ints, Mask
+from fairpath.core.gaps import SHOWN
 from fairpath.core.groups import Grouping
 from fairpath.core.reranking.ascent import Ascent
 from fairpath.core.reranking.leaning import FittedLeaning, Leaning, imbalance
 from fairpath.core.reranking.shortlist import CANDIDATES, FIT_FLOOR, Shortlist
 from fairpath.core.threads import blocks, side_by_side
 
-PLACES = 3
 _WORST_FITS = 0.25  # of all majors; a person's worst are never lifted
 _OUT_OF_REACH = 1_000  # typical fits; no lift makes up for it
+_LEAST_FIT = 1e-35  # so that its logarithm is finite
 _MOST_MARGIN = 0.5  # of the way from the least-shown group's exposure to everyone's
 _STEPS = 64
-_FIRST_STEP = 0.45  # as a share of the typical third-best fit
+_FIRST_STEP = 0.45  # as a share of the typical fit of the last place
 _BLOCK_PEOPLE = 8_500  # their candidates stay in the processor's cache
 
 
@@ -34,61 +35,71 @@ _BLOCK_PEOPLE = 8_500  # their candidates stay in the processor's cache
 class Terms:
     """What a lift may do, and what it must."""
 
-    fit_floor: float = (
-        FIT_FLOOR  # a lifted major has at least this share of the person's third-best fit
-    )
-    least_support: float = (
-        0  # what the answers that a person enjoys must add to a major's logit, on a whole form
-    )
+    keep: int = 1  # places that go by fit alone
+    places: int = SHOWN  # the length of the list that is balanced
+    fit_floor: float = FIT_FLOOR  # a lifted major has at least this share of the last place's fit
+    reach: int = CANDIDATES  # a lifted major is among this many of the person's best fits
+    # If set, a fit's merit is this multiple of its logarithm. Where fits fall steeply, their shares
+    # of a typical fit are all near 0, and would not tell a fair fit from a poor one.
+    log_merit: float = 0
     # Each major keeps at least the exposure that its least-shown group had by fit alone,
     # plus this share of the way from there to everyone's exposure.
     headroom: float = 0
+    # Whether unsupported majors may be lifted for a person whose supported ones fill no list.
+    lifts_unsupported: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Lifts:
     leaning: Leaning
     prices: Floats  # (axes, majors): λ
-    props: Floats  # (majors,): μ
+    bonuses: Floats  # (majors,): μ
     typical_fit: float
-    fit_floor: float
+    terms: Terms
 
     def order(self, shortlist: Shortlist, vectors: Floats, length: int) -> Ints:
         """The first `length` places of each person's list, as positions in their shortlist."""
-        leanings, majors = self.leaning.of(vectors), len(self.props)
-        contest = _Contest.of(shortlist, leanings, self.typical_fit, self.fit_floor, majors)
-        winners = np.sort(contest.winners(self.prices, self.props), axis=1)
-        closest = np.zeros((len(winners), 1), dtype=winners.dtype)
-        return shortlist.continued(np.hstack([closest, winners + 1]), length)
+        leanings, majors = self.leaning.of(vectors), len(self.bonuses)
+        contest = _Contest.of(shortlist, leanings, self.typical_fit, self.terms, majors)
+        winners = np.sort(contest.winners(self.prices, self.bonuses), axis=1)
+        keep = min(self.terms.keep, majors)
+        kept = np.broadcast_to(np.arange(keep), (len(winners), keep))
+        return shortlist.continued(np.hstack([kept, winners + keep]), length)
+
+    def for_majors(self, kept: Ints) -> Lifts:
+        return replace(self, prices=self.prices[:, kept], bonuses=self.bonuses[kept])
 
 
 @dataclass(frozen=True, eq=False)
 class _Contest:
-    """The candidates for the two open places: all but each person's closest and worst fits."""
+    """The candidates for the open places: all but each person's kept and worst fits."""
 
     majors: Ints  # (people, candidates)
-    # (people, candidates) fits in typical third-best fits; −∞ for those that may not be lifted
-    merits: Floats
+    merits: Floats  # (people, candidates) in typical fits; −∞ for those that may not be lifted
     leanings: Floats  # (people, axes)
+    open_places: int
 
     @staticmethod
     def of(
-        shortlist: Shortlist, leanings: Floats, typical_fit: float, fit_floor: float, majors: int
+        shortlist: Shortlist, leanings: Floats, typical_fit: float, terms: Terms, majors: int
     ) -> _Contest:
-        merits = eligible(shortlist, shortlist.fits / np.float32(typical_fit), fit_floor)
-        reach = min(majors - int(_WORST_FITS * majors), CANDIDATES)
-        return _Contest(shortlist.majors[:, 1:reach], merits[:, 1:reach], leanings)
+        merits: Floats = shortlist.fits / np.float32(typical_fit)
+        if terms.log_merit:
+            merits = np.float32(terms.log_merit) * np.log(merits.clip(min=_LEAST_FIT))
+        merits = eligible(shortlist, merits, terms)
+        reach = slice(terms.keep, min(majors - int(_WORST_FITS * majors), terms.reach))
+        candidates = shortlist.majors[:, reach]
+        open_places = min(terms.places - terms.keep, candidates.shape[1])
+        return _Contest(candidates, merits[:, reach], leanings, open_places)
 
     def take(self, people: slice) -> _Contest:
-        majors, merits = (
-            np.ascontiguousarray(self.majors[people]),
-            np.ascontiguousarray(self.merits[people]),
-        )
-        return _Contest(majors, merits, self.leanings[people])
+        majors = np.ascontiguousarray(self.majors[people])
+        merits = np.ascontiguousarray(self.merits[people])
+        return _Contest(majors, merits, self.leanings[people], self.open_places)
 
-    def winners(self, prices: Floats, props: Floats) -> Ints:
-        """Each person's two best candidates, as positions among their candidates."""
-        values = props.take(self.majors)
+    def winners(self, prices: Floats, bonuses: Floats) -> Ints:
+        """Who takes each person's open places, as positions among their candidates."""
+        values = bonuses.take(self.majors)
         values += self.merits
         charge = np.zeros_like(values)
         for axis, price in enumerate(prices):
@@ -96,26 +107,33 @@ class _Contest:
         values -= np.minimum(charge, 0, out=charge)
 
         everyone = np.arange(len(values))
-        winners = np.empty((len(values), min(PLACES - 1, values.shape[1])), dtype=np.int64)
-        for place in range(winners.shape[1]):
+        winners = np.empty((len(values), self.open_places), dtype=np.int64)
+        for place in range(self.open_places):
             winners[:, place] = values.argmax(axis=1)
             values[everyone, winners[:, place]] = -np.inf
         return winners
 
 
-def eligible(shortlist: Shortlist, merits: Floats, fit_floor: float) -> Floats:
-    """The merits of each person's candidates for the top three, with −∞ for those that may not
-    enter it.
-    """
-    fits = shortlist.fits[:, :CANDIDATES]
-    above_floor = fits >= np.float64(fit_floor) * _third_best(shortlist)[:, None]
-    merits = np.where(above_floor, merits[:, :CANDIDATES], np.float32(-np.inf))
+def eligible(shortlist: Shortlist, merits: Floats, terms: Terms) -> Floats:
+    """The merits of each person's candidates, with −∞ for those that may not enter the list."""
+    fits = shortlist.fits[:, : terms.reach]
+    above_floor = fits >= np.float64(terms.fit_floor) * shortlist.last_fits(terms.places)[:, None]
+    merits = np.where(above_floor, merits[:, : terms.reach], np.float32(-np.inf))
     if shortlist.supported is not None:
-        # A major that nothing enjoyed points to is never lifted, and keeps its place only for want
-        # of another.
-        handicaps = np.where(np.arange(fits.shape[1]) < PLACES, _OUT_OF_REACH, np.inf)
-        merits -= np.where(shortlist.supported[:, :CANDIDATES], 0, handicaps)
+        # An unsupported major is never lifted, and keeps its place only for want of another.
+        handicaps = np.where(np.arange(fits.shape[1]) < terms.places, _OUT_OF_REACH, np.inf)
+        merits -= np.where(shortlist.supported[:, : terms.reach], 0, handicaps)
     return merits
+
+
+def too_few_supported(shortlist: Shortlist, terms: Terms) -> Mask:
+    """Whose supported majors cannot fill the open places.
+
+    They are shown an unsupported one in any case. In a narrow catalogue they are many, and lists
+    cannot be balanced unless lifts may choose for them.
+    """
+    merits = eligible(shortlist, shortlist.fits, terms)  # negative unless supported
+    return (merits[:, terms.keep :] >= 0).sum(axis=1) < terms.places - terms.keep
 
 
 def fit_lifts(
@@ -126,33 +144,28 @@ def fit_lifts(
     terms: Terms,
 ) -> Lifts:
     """Find λ and μ together: λ answers to imbalance, and μ to any shortfall in exposure."""
-    typical_fit = float(_third_best(shortlist).mean()) or 1.0
-    contest = _Contest.of(shortlist, people.suggested, typical_fit, terms.fit_floor, majors)
+    typical_fit = float(shortlist.last_fits(terms.places).mean()) or 1.0
+    contest = _Contest.of(shortlist, people.suggested, typical_fit, terms, majors)
     pieces = [contest.take(rows) for rows in blocks(len(shortlist.majors), _BLOCK_PEOPLE)]
-    guard = _ExposureGuard(shortlist.majors[:, :PLACES], groupings, majors, terms.headroom)
+    guard = _ExposureGuard(shortlist.majors[:, : terms.places], groupings, majors, terms.headroom)
     prices = Ascent((people.suggested.shape[1], majors), _STEPS, _FIRST_STEP)
-    props = Ascent((majors,), _STEPS, _FIRST_STEP, least=0)
+    bonuses = Ascent((majors,), _STEPS, _FIRST_STEP, least=0)
 
     def chosen_in(piece: _Contest) -> Ints:
-        winners = piece.winners(prices.value.astype(np.float32), props.value.astype(np.float32))
+        winners = piece.winners(prices.value.astype(np.float32), bonuses.value.astype(np.float32))
         return np.take_along_axis(piece.majors, winners, axis=1)
 
     for _ in range(_STEPS):
-        lists = np.hstack(
-            [shortlist.majors[:, :1], np.vstack(list(side_by_side(chosen_in, pieces)))]
-        )
+        chosen = np.vstack(list(side_by_side(chosen_in, pieces)))
+        lists = np.hstack([shortlist.majors[:, : terms.keep], chosen])
         viewers = np.bincount(lists.ravel(), minlength=majors).astype(np.float64)
-        suggested, actual = (
-            _sums(lists, people.suggested, majors),
-            _sums(lists, people.actual, majors),
-        )
+        suggested = _sums(lists, people.suggested, majors)
+        actual = _sums(lists, people.actual, majors)
         prices.step(imbalance(viewers, suggested, actual), viewers)
-        props.step(guard.shortfall(lists), viewers)
-    found_prices, found_props = (
-        prices.settled().astype(np.float32),
-        props.settled().astype(np.float32),
-    )
-    return Lifts(people.leaning, found_prices, found_props, typical_fit, terms.fit_floor)
+        bonuses.step(guard.shortfall(lists), viewers)
+    found_prices = prices.settled().astype(np.float32)
+    found_bonuses = bonuses.settled().astype(np.float32)
+    return Lifts(people.leaning, found_prices, found_bonuses, typical_fit, terms)
 
 
 class _ExposureGuard:
@@ -194,10 +207,6 @@ class _ExposureGuard:
         cells = (grouping.codes[:, None] + 1) * self.majors + lists
         counts = np.bincount(cells.ravel(), minlength=(len(grouping.labels) + 1) * self.majors)
         return counts.reshape(-1, self.majors)[1:] / grouping.sizes()[:, None]
-
-
-def _third_best(shortlist: Shortlist) -> Floats:
-    return shortlist.fits[:, :PLACES][:, -1]
 
 
 def _sums(lists: Ints, values: Floats, majors: int) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fairpath.core.arrays import Floats, Ints, Mask
 
-CANDIDATES = 30  # no rule reaches below a person's 30 best fits
+CANDIDATES = 30  # of a person's best fits; a rule seldom reaches further
 FIT_FLOOR = 0.2  # of the fit that would hold the place by fit alone
 
 
@@ -16,13 +16,16 @@ class Shortlist:
 
     majors: Ints  # (people, depth)
     fits: Floats  # (people, depth)
-    supported: Mask | None = (
-        None  # (people, depth) whether things that they enjoy point to it, if that is known
-    )
+    # (people, depth) whether an interest of theirs leads to it, if that is known
+    supported: Mask | None = None
 
     def take(self, people: Ints | slice) -> Shortlist:
         supported = None if self.supported is None else self.supported[people]
         return Shortlist(self.majors[people], self.fits[people], supported)
+
+    def last_fits(self, places: int) -> Floats:
+        """Of the major that fit alone puts last in a list of that length."""
+        return self.fits[:, :places][:, -1]
 
     def continued(self, chosen: Ints, length: int) -> Ints:
         """Lists of `length` positions that open with `chosen`, and go on by fit."""

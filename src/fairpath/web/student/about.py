@@ -15,6 +15,7 @@ from fairpath.web.student.subjects import Subject
 @dataclass(frozen=True)
 class About:
     rule: Literal["lifts", "parity"] | None
+    keep: int  # places that go by fit alone
     fit_floor: float
     projected: bool
     explains: bool
@@ -27,7 +28,7 @@ class About:
 
 
 def about(model: Model, subjects: Collection[Subject]) -> About:
-    offsets = model.forms[-1].offsets
+    offsets = next(reversed(model.question_forms[-1].offsets), None)
     rule: Literal["lifts", "parity"] | None = None
     if offsets:
         rule = "lifts" if isinstance(offsets, Lifts) else "parity"
@@ -38,7 +39,8 @@ def about(model: Model, subjects: Collection[Subject]) -> About:
     charted = card["lopsided"] if card else []
     return About(
         rule=rule,
-        fit_floor=offsets.fit_floor if isinstance(offsets, Lifts) else FIT_FLOOR,
+        keep=model.terms[-1].keep,
+        fit_floor=offsets.terms.fit_floor if isinstance(offsets, Lifts) else FIT_FLOOR,
         projected=len(model.directions) > 0,
         explains=is_explainable(model),
         has_facts=any(subject.has_facts for subject in subjects),

@@ -15,6 +15,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fairpath.advice.advising.adviser import Adviser, AnswerError, Choice, Question
 from fairpath.advice.starter.facts import EARNINGS_SOURCE
+from fairpath.tables.labels import as_list
 from fairpath.web import status
 from fairpath.web.languages.offered import model_text
 from fairpath.web.student.api_shapes import SCORE, Answer, Refusal, answer_json
@@ -61,7 +62,7 @@ class PlainDocs(DocsBase):
 
 
 def _problems(error: AnswerError) -> list[dict[str, Any]]:
-    where = ["body", "payload", "answers", *([error.item] if error.item is not None else [])]
+    where = ["body", "payload", *error.place]
     return [{"type": "value_error", "loc": where, "msg": gettext(error.wording) % error.figures}]
 
 
@@ -81,19 +82,27 @@ class Questions(BaseModel):
         "Any balancing is fitted for those sets, and may not hold for others."
     )
     fewest_answers: int
+    subjects: list[Question] = Field(description="What loves and curious can hold, by item.")
+    levels: list[str] = Field(description="The default comes first.")
+    places: int = Field(description="The length of the usual list.")
 
 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
     answers: dict[str, Annotated[float, Field(allow_inf_nan=False)] | None] = Field(
-        description="Null is a skip."
+        default_factory=dict, description="Null is a skip."
     )
-    k: int = Field(3, ge=1, description="The length of the list.")
+    loves: list[str] | str | None = Field(None, description="Subjects, or the person's own words.")
+    curious: list[str] | str | None = Field(None, description="The same. They count half.")
+    level: str | None = Field(None, description="How long the person wants to study.")
+    k: int | None = Field(None, ge=1, description="The length of the list. By default, places.")
 
 
 def api_for(served: Served) -> NinjaAPI:
-    adviser = served.adviser
+    adviser, subjects = served.adviser, {}
+    if (asked := adviser.model.subjects) and adviser.model.takes_subjects:
+        subjects = dict(zip(asked.names, asked.labels, strict=True))
     api = NinjaAPI(
         title="fairpath",
         version="1",
@@ -112,7 +121,10 @@ def api_for(served: Served) -> NinjaAPI:
             questions=[Question(asked.item, model_text(asked.text)) for asked in adviser.questions],
             choices=[Choice(choice.value, model_text(choice.label)) for choice in adviser.choices],
             forms=adviser.form_lengths,
-            fewest_answers=adviser.model.fewest_answers,
+            fewest_answers=adviser.model.instrument.fewest_answers,
+            subjects=[Question(name, model_text(label)) for name, label in subjects.items()],
+            levels=adviser.model.level_names,
+            places=adviser.model.places,
         )
 
     @api.post(
@@ -126,8 +138,11 @@ def api_for(served: Served) -> NinjaAPI:
     )
     def recommend(request: HttpRequest, payload: Request) -> HttpResponse:
         answers = {item: answer for item, answer in payload.answers.items() if answer is not None}
+        loves, curious = (";".join(as_list(typed)) for typed in (payload.loves, payload.curious))
         try:
-            advice = adviser.advise(answers, payload.k)
+            advice = adviser.advise(
+                answers, payload.k, loves=loves, curious=curious, level=payload.level
+            )
         except AnswerError as error:
             raise ValidationError(_problems(error)) from None
         # Ninja would check and copy the whole answer before writing it, which is far slower.

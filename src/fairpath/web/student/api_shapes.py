@@ -9,9 +9,10 @@ from django.utils.translation import get_language, gettext, gettext_noop
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from fairpath.advice.advising.adviser import Advice, Because, Suggestion, ThemeScore
+from fairpath.advice.advising.adviser import Advice, Because, Suggestion
+from fairpath.advice.advising.marks import Words
 from fairpath.advice.advising.reasons import Role
-from fairpath.advice.starter.activities import Theme
+from fairpath.advice.instrument import Theme, ThemeScore
 from fairpath.advice.starter.facts import Facts
 from fairpath.advice.starter.outlook import Degrees, Graduates, Occupation, Outlook
 from fairpath.web.languages.offered import model_text
@@ -69,6 +70,11 @@ class Answer:
     recommendations: list[Recommendation]
     themes: list[ThemeScore]
     says_little: bool
+    undecided: Annotated[
+        str | None, Field(description="If the answers say little, a programme for the undecided.")
+    ]
+    level: str
+    words: Annotated[Words, Field(description="What did not count as typed. Tell the person.")]
 
 
 class Problem(BaseModel):
@@ -89,8 +95,10 @@ def answer_json(advice: Advice, subjects: Mapping[str, Subject]) -> bytes:
         for entry in advice.recommendations
     )
     themes = [ThemeScore(_theme(entry.theme, language), entry.score) for entry in advice.themes]
-    rest = to_json({"themes": themes, "says_little": advice.says_little})
-    return _joined(b'{"recommendations":[%b]}' % recommendations, rest)
+    rest = {name: getattr(advice, name) for name in ("says_little", "undecided", "level", "words")}
+    return _joined(
+        b'{"recommendations":[%b]}' % recommendations, to_json({"themes": themes, **rest})
+    )
 
 
 def _joined(first: bytes, second: bytes) -> bytes:
@@ -107,7 +115,9 @@ def _placing(suggestion: Suggestion, language: str) -> Placing:
         role=suggestion.role,
         why=_text(suggestion.why, language),
         reasons=[
-            Because(reason.item, _text(reason.text, language), reason.answer, reason.effect)
+            Because(
+                reason.item, _text(reason.text, language), reason.answer, reason.effect, reason.mark
+            )
             for reason in suggestion.reasons
         ],
         no_reason=suggestion.no_reason and _text(suggestion.no_reason, language),

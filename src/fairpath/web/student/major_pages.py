@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from django.views.decorators.http import require_safe
 
 from fairpath.advice.advising.adviser import Adviser, AnswerError, Because
-from fairpath.advice.advising.exploring import fit_of, fit_ranks, neighbours, really_pointing
+from fairpath.advice.advising.exploring import fit_of, fit_ranks, neighbours
 from fairpath.web.languages.offered import model_text
 from fairpath.web.student.college_pages import state_options
 from fairpath.web.student.pages import named_major, page
@@ -42,7 +42,9 @@ def major_list(request: HttpRequest, served: Served) -> HttpResponse:
         ranks = {}
     by_fit = bool(ranks) and order != "name"
     by_name = sorted(served.adviser.model.majors, key=lambda major: plain_words(model_text(major)))
-    subjects = [served.subjects[major] for major in (ranks if by_fit else by_name)]
+    subjects = [
+        served.subjects[major] for major in (ranks | dict.fromkeys(by_name) if by_fit else by_name)
+    ]
     if text:
         rows = [_row(match.subject, ranks, match.job) for match in search(subjects, text)]
     else:
@@ -91,12 +93,12 @@ def _fit(adviser: Adviser, answers: dict[str, float], major: str) -> dict[str, A
         choice = min(adviser.choices, key=lambda choice: abs(choice.value - reason.answer))
         return model_text(reason.text), model_text(choice.label)
 
-    closeness = 1 - (fit.rank - 1) / max(len(adviser.model.majors) - 1, 1)
+    closeness = 1 - (fit.rank - 1) / max(fit.among - 1, 1)
     return {
         "fit": fit,
         "closeness": closeness,
         "verdict": _verdict(closeness),
-        "towards": [told(reason) for reason in really_pointing(adviser, answers, fit.towards)],
+        "towards": [told(reason) for reason in fit.towards],
         "away": [told(reason) for reason in fit.away],
     }
 

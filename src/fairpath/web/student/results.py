@@ -8,7 +8,6 @@ from django.utils.safestring import SafeString, mark_safe
 from django.views.decorators.http import require_safe
 
 from fairpath.advice.advising.adviser import AnswerError
-from fairpath.advice.starter.activities import THEMES
 from fairpath.web.asking import Card, card
 from fairpath.web.links import full_address, go_to
 from fairpath.web.student.pages import page
@@ -16,7 +15,7 @@ from fairpath.web.student.question_pages import blank_among
 from fairpath.web.student.served import Served
 from fairpath.web.student.state import State, state_of
 
-_SHOWN, _SHOWN_ON_REQUEST = 3, 10
+_SHOWN_ON_REQUEST = 10
 _SECONDS_A_QUESTION = 8
 _UNDO_LINKS = 5  # each repeats the return link, so majors put aside earlier share one form
 _QR_MASK = 2  # any of the eight scans, and trying them all would be most of the page's cost
@@ -50,25 +49,27 @@ def results(request: HttpRequest, served: Served) -> HttpResponse:
         _Offer(card(adviser, entry), state.putting_aside(entry.major).query(**view))
         for entry in advice.recommendations
     ]
+    shown, themes = adviser.model.places, dict.fromkeys(adviser.model.instrument.themes)
     seen = [entry.theme for entry in advice.themes]
     link = full_address(request, f"results{state.without_us_state().query()}")
     return page(
         request,
         served,
         "results",
-        top=offers[:_SHOWN],
-        more=offers[_SHOWN:] if view else [],
-        more_query=state.query(more=1) if len(offers) > _SHOWN and not view else "",
+        top=offers[:shown],
+        more=offers[shown:] if view else [],
+        more_query=state.query(more=1) if len(offers) > shown and not view else "",
         put_aside={major: state.taking_back(major).query(**view) for major in latest},
         put_aside_earlier=earlier,
         has_facts=any(served.subjects[offer.card.major].has_facts for offer in offers),
         says_little=advice.says_little,
+        undecided=advice.undecided,
         # The lowest answer still gets a stub of a bar.
         themes=[
             (entry, entry.score / adviser.scale.high)
             for entry in sorted(advice.themes, key=lambda entry: -entry.score)
         ],
-        unseen=[theme for theme in THEMES.values() if seen and theme not in seen],
+        unseen=[theme for theme in themes if seen and theme not in seen],
         answered=len(state.answers),
         skipped=len(blank_among(state, _reached(state))),
         skipped_query=state.query(blank=_reached(state)),
@@ -84,7 +85,7 @@ def _too_few(request: HttpRequest, served: Served, state: State) -> HttpResponse
     # A likes model needs a yes, which any question may give, answered or not.
     query = state.query(blank=_reached(state)) if model.scale else state.query()
     answered = len(state.answers)
-    missing = model.fewest_answers - answered
+    missing = model.instrument.fewest_answers - answered
     return page(request, served, "too_few", answered=answered, missing=missing, query=query)
 
 

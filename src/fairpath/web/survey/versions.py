@@ -7,7 +7,7 @@ import logging
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -50,7 +50,9 @@ def edition(version_id: str) -> Edition:
     version = Version.objects.get(id=version_id)
     protocol = Protocol.model_validate_json(version.protocol)
     models = {arm: _model(model_id) for arm, model_id in version.arm_models.items()}
-    advisers = {arm: Adviser(model, merit_for(models.values())) for arm, model in models.items()}
+    # Every arm gives its reasons in the words that were asked.
+    asked, merit = models[protocol.fallback_arm].instrument, merit_for(models.values())
+    advisers = {arm: Adviser(replace(one, instrument=asked), merit) for arm, one in models.items()}
     steps = _steps(protocol, advisers[protocol.fallback_arm])
     return Edition(version_id, protocol, version.arm_models, advisers, steps)
 

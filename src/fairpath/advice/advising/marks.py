@@ -1,0 +1,99 @@
+"""What people typed that they love or are curious about, as marks on a model's topics."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
+
+import numpy as np
+
+from fairpath.advice.model.model import Model
+from fairpath.advice.model.subjects import CURIOUS, LOVE
+from fairpath.advice.starter.lexicon import lexicon, pieces
+from fairpath.core.arrays import Ints
+from fairpath.tables.labels import some
+from fairpath.tables.table import shorten
+
+
+@dataclass(frozen=True)
+class Guess:
+    typed: str
+    read_as: str
+
+
+@dataclass(frozen=True)
+class Words:
+    """What a person should know about how their words were read."""
+
+    unknown: tuple[str, ...] = ()
+    guessed: tuple[Guess, ...] = ()
+    disliked: tuple[str, ...] = ()  # words after "not" or "hate", which mark nothing
+    not_offered: tuple[str, ...] = ()  # majors that they named, and that this list cannot hold
+
+    def __bool__(self) -> bool:
+        return bool(self.unknown or self.guessed or self.disliked or self.not_offered)
+
+    @staticmethod
+    def joined(several: Iterable[Words]) -> Words:
+        by_field = zip(*(vars(words).values() for words in several), strict=True)
+        return Words(*(tuple({one: None for part in parts for one in part}) for parts in by_field))
+
+    def sentences(self) -> list[str]:
+        guesses = (f"{shorten(one.typed)} as {shorten(one.read_as)}" for one in self.guessed)
+        listed = {
+            "Not known, so not counted:": some(map(shorten, self.unknown)),
+            "Read": some(guesses),
+            "Left out as dislikes:": some(map(shorten, self.disliked)),
+            "A match for these words, but not on offer in this list:": some(self.not_offered),
+        }
+        return [f"{opening} {names}." for opening, names in listed.items() if names]
+
+
+@dataclass(frozen=True, eq=False)
+class Marked:
+    marks: Ints | None = None  # (people, topics); None if nobody was asked
+    words: dict[int, Words] = field(default_factory=dict)  # by person, if there is anything to say
+
+
+def read_marks(model: Model, loves: Iterable[str | None], curious: Iterable[str | None]) -> Marked:
+    """One text of each kind for each person.
+
+    A subject that their words only touch on counts half, until other words that they love touch
+    on it too.
+    """
+    assert model.subjects
+    position = {topic: at for at, topic in enumerate(model.subjects.topics)}
+    offered = {*model.subjects.sources, *model.majors}
+
+    @cache  # for this call only, so that a server keeps nothing that a student typed
+    def read(piece: str) -> tuple[list[int], Words | None]:
+        """The topics that it points to, with the certain ones twice."""
+        reading = lexicon().read(piece)
+        subjects = [subject for one in reading.meanings for subject in one.subjects]
+        majors = [major for one in reading.meanings for major in one.majors]
+        topics = [*subjects, *majors, *reading.certain, *([] if reading.unknown else majors)]
+        absent = (one.majors for one in reading.meanings if offered.isdisjoint(one.majors))
+        words = Words(
+            tuple(reading.unknown),
+            tuple(Guess(*slip) for slip in reading.guessed.items()),
+            tuple(reading.disliked),
+            tuple(chain(*absent)),
+        )
+        return [position[topic] for topic in topics if topic in position], words or None
+
+    people = list(zip(loves, curious, strict=True))
+    loved, wondered, said = list[int](), list[int](), {}  # cells of the marks
+    for person, texts in enumerate(people):
+        first_cell, remarks = person * len(position), []
+        for cells, text in zip((loved, wondered), texts, strict=True):
+            for topics, words in map(read, pieces(text or "")):
+                cells += [first_cell + topic for topic in topics]
+                if words is not None:
+                    remarks.append(words)
+        if remarks:
+            said[person] = Words.joined(remarks) if len(remarks) > 1 else remarks[0]
+    marks = np.zeros((len(people), len(position)), dtype=np.int8)
+    marks.flat[wondered] = CURIOUS
+    touched, times = np.unique(np.array(loved, dtype=np.int64), return_counts=True)
+    marks.flat[touched] = times.clip(max=LOVE)
+    return Marked(marks, said)

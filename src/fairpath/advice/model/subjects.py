@@ -1,0 +1,94 @@
+"""What a model makes of the subjects that a person marks, and of the majors that they name.
+
+Both are topics. A person's marks are one row of LOVE, CURIOUS or 0, over the model's topics.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from fairpath.core.arrays import Floats, Ints, Mask
+from fairpath.core.head import Head
+from fairpath.core.interests import Ratings
+
+CURIOUS, LOVE = 1, 2  # so that being curious counts half
+STRONG = 2  # a link that a student would see the sense of
+_NAMED = 4  # the link from a major's own name; a subject's is 3 at most
+
+
+@dataclass(frozen=True, eq=False)
+class Subjects:
+    names: tuple[str, ...]
+    labels: tuple[str, ...]  # how each is put to a person
+    sources: tuple[str, ...]  # the starter's majors that the head's classes stand for
+    head: Head  # the log likelihood of the subjects that a person loves
+    named_weight: float  # on the logit of a major that a person names and loves
+    strongest_link_weights: Floats  # on a major's logit, for each value of `strongest_link`
+    few_marks: int  # a person who marks no more subjects than this is focused
+    focused_floor: float  # of the last place's fit, for a major to be lifted for such a person
+    links: Ints  # (subjects, sources) from 0 to 3
+    item_subjects: Ints  # (items,) the subject that each activity belongs to
+    item_links: (
+        Ints  # (items, sources) its subject's, where enjoying the activity raises the source
+    )
+
+    @property
+    def topics(self) -> tuple[str, ...]:
+        return self.names + self.sources
+
+    @cached_property
+    def topic_head(self) -> Head:
+        """The head as it acts on marks."""
+        named = self.named_weight * np.eye(len(self.sources))
+        return Head(np.vstack([self.head.weights, named]) / LOVE, self.head.intercepts)
+
+    @cached_property
+    def topic_links(self) -> Ints:
+        return np.vstack([self.links, _NAMED * np.eye(len(self.sources), dtype=self.links.dtype)])
+
+    def counted_once(self, ratings: Ratings, centres: Floats, marks: Ints) -> Ratings:
+        """Enjoying an activity adds nothing to loving its subject, and half to being curious."""
+        above = np.fmax(ratings.values - centres, 0)
+        return replace(ratings, values=ratings.values - above * marks[:, self.item_subjects] / LOVE)
+
+    def strongest_link(self, enjoyed: Ints, marks: Ints | None) -> Ints:
+        """(people, sources) from 0 to 3, or 4 for a 3 from an activity that has the top answer.
+
+        Marks have weights of their own, so any link to one counts as a plain 3.
+        """
+        found = np.sum([_sums(enjoyed, self.item_links >= link) > 0 for link in (1, 2, 3)], axis=0)
+        found += _sums(enjoyed == LOVE, self.item_links == 3) > 0
+        return found if marks is None else found.clip(min=3 * (_sums(marks, self.topic_links) > 0))
+
+    def supported(self, enjoyed: Ints, marks: Ints | None) -> Mask:
+        """(people, sources): whether a strong link allows a source to be lifted.
+
+        For a focused person it takes the subject that the major is about, or two strong links.
+        """
+        found = _sums(enjoyed, self.item_links >= STRONG) > 0
+        if marks is None:
+            return found
+        strength = _sums(marks > 0, self.topic_links * (self.topic_links >= STRONG))
+        return found | (strength >= STRONG + self.focused(marks)[:, None])
+
+    def focused(self, marks: Ints) -> Mask:
+        """Who marked only a few subjects.
+
+        Those tell one story: someone who loves rockets and math has no wish to see Accounting.
+        """
+        count = np.count_nonzero(marks[:, : len(self.names)], axis=1)
+        return (count > 0) & (count <= self.few_marks)
+
+    def for_sources(self, kept: Ints) -> Subjects:
+        return replace(
+            self,
+            sources=tuple(self.sources[at] for at in kept),
+            head=self.head.for_classes(kept),
+            links=self.links[:, kept],
+            item_links=self.item_links[:, kept],
+        )
+
+
+def _sums(rows: Ints | Mask, links: Ints | Mask) -> Floats:
+    return rows.astype(np.float32) @ links.astype(np.float32)  # far faster than on integers
