@@ -25,56 +25,12 @@ from fairpath.core.reranking.lifts import Terms
 ITEMS = tuple(ACTIVITIES)
 # Return links depend on this order. It goes round the themes, and opens with the four activities of
 # each that best tell the test takers' majors apart.
-ASKING_ORDER = [
-    "R1",
-    "I1",
-    "A1",
-    "S1",
-    "E3",
-    "C3",
-    "R2",
-    "I2",
-    "A3",
-    "S2",
-    "E5",
-    "C4",
-    "R4",
-    "I7",
-    "A5",
-    "S3",
-    "E6",
-    "C5",
-    "R5",
-    "I8",
-    "A7",
-    "S7",
-    "E7",
-    "C6",
-    "R3",
-    "I3",
-    "A2",
-    "S4",
-    "E1",
-    "C1",
-    "R6",
-    "I4",
-    "A4",
-    "S5",
-    "E2",
-    "C2",
-    "R7",
-    "I5",
-    "A6",
-    "S6",
-    "E4",
-    "C7",
-    "R8",
-    "I6",
-    "A8",
-    "S8",
-    "E8",
-    "C8",
-]
+ASKING_ORDER = (
+    *("R1", "I1", "A1", "S1", "E3", "C3", "R2", "I2", "A3", "S2", "E5", "C4"),
+    *("R4", "I7", "A5", "S3", "E6", "C5", "R5", "I8", "A7", "S7", "E7", "C6"),
+    *("R3", "I3", "A2", "S4", "E1", "C1", "R6", "I4", "A4", "S5", "E2", "C2"),
+    *("R7", "I5", "A6", "S6", "E4", "C7", "R8", "I6", "A8", "S8", "E8", "C8"),
+)
 
 
 @dataclass(frozen=True)
@@ -92,6 +48,8 @@ class Recipe:
     link_weights: tuple[float, ...] = (0, 1.5, 3.2, 5.4)
     link_base: float = -7.0  # the log odds of marking a subject that has a usual link
     smoothing: float = 2.0
+    breadth_discount: float = 0
+    popularity_discount: float = 0
     named_weight: float = 4.0
     # For no link to anything enjoyed; for links of 1 to 3; and for a 3 that has the top answer.
     strongest_link_weights: tuple[float, ...] = (-0.8, -0.6, -0.2, 0, 0.5)

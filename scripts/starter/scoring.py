@@ -41,8 +41,13 @@ def subject_head(shares, recipe):
     weakest = recipe.link_weights[1]
     lent = weakest * np.tanh(recipe.smoothing * borrowed)  # always less than a link
     weights = np.where(LINKS > 0, np.take(recipe.link_weights, LINKS), lent)
+    # Naive Bayes would count related subjects, such as reading and writing, as separate evidence.
+    breadth = np.linalg.norm(LINKS, axis=0)
+    weights /= (breadth / np.median(breadth)).clip(min=1) ** recipe.breadth_discount
     weights -= (weights @ shares)[:, None]
-    return Head(weights, log_expit(-recipe.link_base - weights).sum(axis=0))
+    unmarked = log_expit(-recipe.link_base - weights).sum(axis=0)
+    # What a person says outright leaves less to how common a major is.
+    return Head(weights, unmarked - recipe.popularity_discount * np.log(shares))
 
 
 def activity_head(people, centres, covariance, recipe):

@@ -67,19 +67,11 @@ def read_marks(model: Model, loves: Iterable[str | None], curious: Iterable[str 
 
     @cache  # for this call only, so that a server keeps nothing that a student typed
     def read(piece: str) -> tuple[list[int], Words | None]:
-        """The topics that it points to, with the certain ones twice."""
         reading = lexicon().read(piece)
-        subjects = [subject for one in reading.meanings for subject in one.subjects]
-        majors = [major for one in reading.meanings for major in one.majors]
-        topics = [*subjects, *majors, *reading.certain, *([] if reading.unknown else majors)]
-        absent = (one.majors for one in reading.meanings if offered.isdisjoint(one.majors))
-        words = Words(
-            tuple(reading.unknown),
-            tuple(Guess(*slip) for slip in reading.guessed.items()),
-            tuple(reading.disliked),
-            tuple(chain(*absent)),
-        )
-        return [position[topic] for topic in topics if topic in position], words or None
+        guessed = tuple(Guess(*slip) for slip in reading.guessed)
+        absent = tuple(chain(*filter(offered.isdisjoint, reading.named)))
+        words = Words(reading.unknown, guessed, reading.disliked, absent)
+        return [position[topic] for topic in reading.topics if topic in position], words or None
 
     people = list(zip(loves, curious, strict=True))
     loved, wondered, said = list[int](), list[int](), {}  # cells of the marks

@@ -222,7 +222,8 @@ class Model:
             forms = nearest_forms(self.forms, ~np.isnan(interests.values), marked)
         if isinstance(interests, Ratings) and self.subjects:
             is_top = interests.values == interests.scale[1]
-            enjoyed = self.enjoyed(interests) * np.where(is_top, LOVE, 1).astype(np.int8)
+            enjoyed = np.where(is_top, LOVE, 1).astype(np.int8)
+            enjoyed[~self.enjoyed(interests)] = 0
         heads = self._heads_of(grouping) if self.group_heads and grouping else SHARED_HEAD
         vectors = encode(self.encoder, interests)
         return Profiles(vectors, forms, np.broadcast_to(heads, len(vectors)), enjoyed, marks)

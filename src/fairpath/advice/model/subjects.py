@@ -29,9 +29,7 @@ class Subjects:
     focused_floor: float  # of the last place's fit, for a major to be lifted for such a person
     links: Ints  # (subjects, sources) from 0 to 3
     item_subjects: Ints  # (items,) the subject that each activity belongs to
-    item_links: (
-        Ints  # (items, sources) its subject's, where enjoying the activity raises the source
-    )
+    item_links: Ints  # (items, sources) its subject's, where the activity raises the source
 
     @property
     def topics(self) -> tuple[str, ...]:

@@ -5,9 +5,10 @@ import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+from operator import add
 from pathlib import Path
 
 from rapidfuzz import process
@@ -30,17 +31,27 @@ class Meaning:
     majors: tuple[str, ...] = ()  # those that the words name
 
 
-@dataclass
+@dataclass(frozen=True)
 class Reading:
     """What was made of some typed text."""
 
-    meanings: list[Meaning] = field(default_factory=list)
-    unknown: list[str] = field(default_factory=list)  # as typed
-    guessed: dict[str, str] = field(default_factory=dict)  # a slip as typed, and the word taken
-    disliked: list[str] = field(default_factory=list)  # as typed; they mark nothing
-    # The subjects that it plainly means. The others are one side of a hobby, as cooking is of
-    # "cooking up beats", or come from words that were only partly understood.
-    certain: set[str] = field(default_factory=set)
+    # A topic is here twice if the words plainly mean it, and once if they only touch on it, as
+    # "cooking up beats" does on cooking, or were only partly understood.
+    topics: tuple[str, ...] = ()
+    named: tuple[tuple[str, ...], ...] = ()  # the majors that each word names
+    unknown: tuple[str, ...] = ()  # as typed
+    guessed: tuple[tuple[str, str], ...] = ()  # a slip as typed, and the word taken for it
+    disliked: tuple[str, ...] = ()  # as typed; they mark nothing
+
+    def __add__(self, other: Reading) -> Reading:
+        return Reading(*map(add, vars(self).values(), vars(other).values()))
+
+
+@dataclass(frozen=True)
+class _Match:
+    typed: list[str]
+    meaning: Meaning | None  # None for an unknown word
+    guessed: tuple[tuple[str, str], ...] = ()
 
 
 class Lexicon:
@@ -48,11 +59,13 @@ class Lexicon:
 
     def __init__(self, content: str) -> None:
         tables = tomllib.loads(content)
-        self._small, self._filler, self._negations, self._contrasts, self._conjunctions = (
-            {plain(word) for words in tables["grammar"][kind].values() for word in words}
-            for kind in ("small", "filler", "negations", "contrasts", "conjunctions")
-        )
-        self._small |= self._conjunctions
+        grammar = {
+            kind: {plain(word) for word in chain(*languages.values())}
+            for kind, languages in tables["grammar"].items()
+        }
+        self._conjunctions, self._general = grammar["conjunctions"], grammar["general"]
+        self._small, self._filler = grammar["small"] | self._conjunctions, grammar["filler"]
+        self._negations, self._contrasts = grammar["negations"], grammar["contrasts"]
         self._spellings: dict[str, str] = {}
         found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for kind in _KINDS:
@@ -75,24 +88,18 @@ class Lexicon:
 
     def read(self, piece: str) -> Reading:
         """`piece` is one hobby, or one clause about several."""
-        reading, typed = Reading(), _WORD.findall(unicodedata.normalize("NFC", piece))
+        typed = _WORD.findall(unicodedata.normalize("NFC", piece))
         if meaning := self._meaning(self._content(piece)):
-            reading.meanings.append(meaning)
-        else:
-            for clause, negated in self._clauses(typed):
-                if not negated:
-                    self._scan(clause, reading)
-                elif len(clause) > 1:
-                    reading.disliked.append(" ".join(clause))
-        if not (reading.meanings or reading.disliked):
-            return Reading(unknown=[" ".join(piece.split())])
-        subjects = {subject for one in reading.meanings for subject in one.subjects}
-        is_list = any(plain(word) in self._conjunctions for word in typed)
-        if not reading.unknown and (len(subjects) == 1 or is_list):
-            reading.certain = {
-                one.subjects[0] for one in reading.meanings if len(one.subjects) == 1
-            }
-        return reading
+            return self._hobby([_Match(typed, meaning)])
+        reading = Reading()
+        for clause, negated in self._clauses(typed):
+            if not negated:
+                reading = sum(map(self._hobby, self._hobbies(clause)), reading)
+            elif len(clause) > 1:
+                reading += Reading(disliked=(" ".join(clause),))
+        if reading.topics or reading.disliked:
+            return reading
+        return Reading(unknown=(" ".join(piece.split()),))
 
     def _clauses(self, typed: list[str]) -> Iterator[tuple[list[str], bool]]:
         """A negation holds up to the next contrast, as in "not math but art"."""
@@ -106,25 +113,42 @@ class Lexicon:
                 clause.append(word)
         yield clause, negated
 
-    def _scan(self, clause: list[str], reading: Reading) -> None:
-        typed = [word for word in clause if plain(word) not in self._small]
+    def _hobbies(self, clause: list[str]) -> Iterator[list[_Match]]:
+        """The matches between one conjunction and the next. A phrase may span one."""
+        places = [at for at, word in enumerate(clause) if plain(word) not in self._small]
+        typed = [clause[at] for at in places]
         as_typed = [plain(word) for word in typed]
         words = [self._corrected(word) for word in as_typed]
-        start = 0
+        matches, start = list[_Match](), 0
         while start < len(words):
+            before = clause[places[start - 1] : places[start]] if start else []
+            if not self._conjunctions.isdisjoint(map(plain, before)):
+                yield matches
+                matches = []
             for end in range(min(start + self._longest, len(words)), start, -1):
                 if meaning := self._meaning(words[start:end]):
-                    reading.meanings.append(meaning)
-                    reading.guessed |= {
-                        typed[at]: self._spellings[words[at]]
-                        for at in range(start, end)
-                        if words[at] != as_typed[at]
-                    }
                     break
-            else:
-                if as_typed[start] not in self._filler:
-                    reading.unknown.append(typed[start])
+            slips = [at for at in range(start, end) if words[at] != as_typed[at]]
+            guessed = tuple((typed[at], self._spellings[words[at]]) for at in slips)
+            if meaning or as_typed[start] not in self._filler:
+                matches.append(_Match(typed[start:end], meaning, guessed if meaning else ()))
             start = end
+        yield matches
+
+    def _hobby(self, matches: list[_Match]) -> Reading:
+        """Beside other words, a general one says nothing: "running" is not "running a server"."""
+        if len(matches) > 1:
+            specific = [one for one in matches if plain(" ".join(one.typed)) not in self._general]
+            matches = specific or matches
+        meanings = [match.meaning for match in matches if match.meaning]
+        unknown = tuple(match.typed[0] for match in matches if not match.meaning)
+        guessed = tuple(slip for match in matches for slip in match.guessed)
+        subjects = [subject for meaning in meanings for subject in meaning.subjects]
+        named = tuple(meaning.majors for meaning in meanings if meaning.majors)
+        topics = [*subjects, *chain(*named)]
+        if not (unknown or guessed):
+            topics += [*(subjects if len(set(subjects)) == 1 else ()), *chain(*named)]
+        return Reading(tuple(topics), named, unknown, guessed)
 
     def _meaning(self, words: Sequence[str]) -> Meaning | None:
         if meaning := self._exact.get(" ".join(words)):
