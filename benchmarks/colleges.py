@@ -1,7 +1,7 @@
-"""The balance of tailored starters, on real visitors whom no stage has seen, and the time taken.
+"""The balance of tailored starters, on real people whom no stage has seen, and the time taken.
 
 Run with FAIRPATH_DATA set. Name colleges to measure only those. It exits with 1 if a list is not
-balanced, or does not open with the closest fit.
+balanced, or does not open with the three best fits.
 """
 
 import sys
@@ -9,13 +9,11 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import polars as pl
 
 import fairpath
 from fairpath.advice.colleges.tailor import gap_of
 from fairpath.core.groups import Grouping
-from fairpath.core.interests import Ratings
 
 COLLEGES = (
     "Ohio State University-Main Campus",
@@ -27,37 +25,39 @@ COLLEGES = (
 )
 GENDERS = ("female", "male")
 TEST_VISITORS = 1_800
-SMALL_GAP = 0.06
+MOST_BEYOND_CHANCE = 0.05
 
 
-def starter_and_unseen_visitors():
+def starter_and_unseen_people():
     # The starter's scripts import one another by their bare names.
     sys.path.insert(0, str(Path(__file__).parents[1] / "scripts" / "starter"))
+    from measuring import answering, typing
     from people import read_people, split
-    from recipe import Recipe, build
+    from recipe import ASKING_ORDER, Recipe, with_population
 
     training, test = split(read_people(), TEST_VISITORS, seed=0)
-    return build(training, Recipe()), test.visitors.filter(pl.col("gender").is_in(GENDERS))
+    forms = ASKING_ORDER[:24], ASKING_ORDER
+    tables = [typing(test.young), *(answering(test.visitors, form) for form in forms)]
+    known = [table.filter(pl.col("gender").is_in(GENDERS)) for table in tables]
+    return with_population(training, Recipe()), known
 
 
-def measure(model, form, visitors):
-    """The gap at 3, and the share of visitors whose closest fit comes first."""
-    asked = [model.items[item] for item in form.items]
-    answers = visitors.select(pl.col(asked).cast(pl.Float64)).to_numpy()
-    ratings = Ratings(tuple(asked), answers, (1, 5)).about(model.items)
-    people = np.flatnonzero(model.can_rank(ratings))
-    profiles = model.profile(ratings.take(people))
-    lists = model.rank(profiles, 3).majors
-    codes = visitors["gender"].replace_strict(GENDERS, range(len(GENDERS))).to_numpy()
-    grouping = Grouping(("gender",), tuple(zip(GENDERS)), codes[people])
-    closest_first = (lists[:, 0] == model.fits(profiles).argmax(axis=1)).mean()
-    return gap_of(lists, grouping, len(model.majors)), closest_first
+def measure(recommender, people):
+    """The gap at 5, and whether everyone's three best fits come first."""
+    majors = recommender.model.majors
+    table = recommender.recommend(people, explain=True).table
+    lists = table["major"].replace_strict(majors, range(len(majors))).to_numpy()
+    codes = people["gender"].replace_strict(GENDERS, range(len(GENDERS))).to_numpy()
+    grouping = Grouping(("gender",), tuple(zip(GENDERS)), codes)
+    kept = table.filter(pl.col("rank") <= 3)
+    found = gap_of(lists.reshape(len(people), -1), grouping, len(majors))
+    return found, (kept["rank"] == kept["fit_rank"]).all()
 
 
 def main():
-    starter, visitors = starter_and_unseen_visitors()
-    print(f"{len(visitors):,} visitors. Gap at 3 (chance) on each form.")
-    print("| College | Majors | Short | By number | Long | Closest first | Seconds |")
+    starter, tables = starter_and_unseen_people()
+    print(f"Gap at 5 (chance), among {', '.join(f'{len(table):,}' for table in tables)} people.")
+    print("| College | Majors | Subjects | 24 activities | 48 activities | Seconds |")
     met = True
     with TemporaryDirectory() as folder:
         path = Path(folder, "starter.fairpath")
@@ -65,15 +65,12 @@ def main():
         for college in sys.argv[1:] or COLLEGES:
             majors = fairpath.catalogue(college=college).table
             start = time.perf_counter()
-            model = fairpath.tailor(path, majors).model
+            tailored = fairpath.tailor(path, majors)
             seconds = time.perf_counter() - start
-            gaps, firsts = zip(
-                *(measure(model, form, visitors) for form in model.forms), strict=True
-            )
+            gaps, kept = zip(*(measure(tailored, table) for table in tables), strict=True)
             cells = " | ".join(f"{gap.value:.3f} ({gap.chance:.3f})" for gap in gaps)
-            print(f"| {college} | {len(majors)} | {cells} | {min(firsts):.0%} | {seconds:.1f} |")
-            balanced = all(gap.value < max(2 * gap.chance, SMALL_GAP) for gap in gaps)
-            met &= balanced and min(firsts) == 1
+            print(f"| {college} | {len(majors)} | {cells} | {seconds:.1f} |")
+            met &= all(kept) and all(gap.value < gap.chance + MOST_BEYOND_CHANCE for gap in gaps)
     return 0 if met else 1
 
 

@@ -1,5 +1,6 @@
-"""How well each built-in arm of a study fits visitors whom the starter has not seen: python
-scripts/starter/arms.py
+"""How well each built-in arm of a study fits visitors whom the starter has not seen.
+
+Run `python scripts/starter/arms.py`.
 """
 
 import numpy as np
@@ -10,7 +11,7 @@ from recipe import Recipe, build
 
 from fairpath.core.groups import Grouping
 from fairpath.core.interests import Ratings
-from fairpath.core.reranking.lifts import PLACES
+from fairpath.study.codes import RECOMMENDATIONS
 from fairpath.study.gender_arms import (
     as_served,
     by_fit_alone,
@@ -36,16 +37,16 @@ def measure_arm(model, visitors, form):
     )
     grouping = Grouping(("gender",), tuple((gender,) for gender in GENDERS), genders)
 
-    ranking = model.rank(model.profile(ratings, grouping), PLACES)
-    best = by_fit_alone(model).rank(model.profile(ratings), PLACES)
+    ranking = model.rank(model.profile(ratings, grouping), RECOMMENDATIONS)
+    best = by_fit_alone(model).rank(model.profile(ratings), RECOMMENDATIONS)
     shown = Shown(ranking.majors, genders, own)
     women = published_share_of_women(model)[ranking.majors].mean(axis=1)
     return {
         "fit": (ranking.scores.sum(axis=1) / best.scores.sum(axis=1)).mean(),
         "closest_first": (ranking.majors[:, 0] == best.majors[:, 0]).mean(),
-        "own_major": shown.hit_rate(PLACES, own >= 0),
-        "gap": shown.gap(PLACES).value,
-        "chance": shown.gap(PLACES).chance,
+        "own_major": shown.hit_rate(),
+        "gap": shown.gap().value,
+        "chance": shown.gap().chance,
         **{
             f"women_in_{gender}_lists": women[genders == code].mean()
             for code, gender in enumerate(GENDERS)
@@ -57,7 +58,7 @@ def held_out():
     """A starter, and women and men who answered everything and had no part in it."""
     people = read_people()
     training, test = split(people, round(HELD_OUT_SHARE * len(people.visitors)), SEED)
-    starter = build(training, Recipe())
+    starter = build(training, Recipe()).at_level().for_lists_of(RECOMMENDATIONS)
     return starter, test.visitors.filter(pl.col("gender").is_in(GENDERS)).drop_nulls(starter.items)
 
 
@@ -71,7 +72,7 @@ def main():
     }
     rows = [
         {"arm": name, "answers": len(form.items), **measure_arm(model, visitors, form)}
-        for form in (starter.forms[0], starter.forms[-1])
+        for form in (starter.forms[0], starter.question_forms[-1])
         for name, model in arms.items()
     ]
     print(f"{len(visitors):,} visitors, {visitors['major'].count():,} with a known major")

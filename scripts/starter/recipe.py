@@ -48,9 +48,9 @@ class Recipe:
     link_weights: tuple[float, ...] = (0, 1.5, 3.2, 5.4)
     link_base: float = -7.0  # the log odds of marking a subject that has a usual link
     smoothing: float = 2.0
-    breadth_discount: float = 0
-    popularity_discount: float = 0
-    named_weight: float = 4.0
+    breadth_discount: float = 0.7
+    popularity_discount: float = 0.45
+    named_weight: float = 5.0
     # For no link to anything enjoyed; for links of 1 to 3; and for a 3 that has the top answer.
     strongest_link_weights: tuple[float, ...] = (-0.8, -0.6, -0.2, 0, 0.5)
     few_marks: int = 5
@@ -61,8 +61,9 @@ class Recipe:
     largest_short_share: float = 0.01
     smallest_share: float = 0.001
     floor_of_three: float = 0.15
-    reach_of_five: int = 50
+    reach_of_five: int = 70
     log_merit: float = 0.2
+    batches: int = 8
     headroom: float = 0.85
 
 
@@ -101,7 +102,7 @@ def unbalanced(people, recipe):
     )
     forms = (
         *(Form(items) for items in (short, by_number, long)),
-        *(Form(items, subjects=True) for items in (short[:0], short, long)),
+        *(Form(items, subjects=True) for items in (short[:0], short)),
     )
     subjects = Subjects(
         names=tuple(SUBJECTS),
@@ -116,6 +117,7 @@ def unbalanced(people, recipe):
         item_subjects=ITEM_SUBJECTS,
         item_links=LINKS[ITEM_SUBJECTS] * (ratios.weights > 0),
     )
+    either = Terms(fit_floor=0, headroom=recipe.headroom, batches=recipe.batches)
     return Model(
         method="unaware",
         majors=MAJORS,
@@ -127,14 +129,9 @@ def unbalanced(people, recipe):
         popularity=recipe.popularity,
         forms=forms,
         terms=(
-            Terms(keep=1, places=3, fit_floor=recipe.floor_of_three, headroom=recipe.headroom),
-            Terms(
-                keep=3,
-                places=5,
-                fit_floor=0,
-                reach=recipe.reach_of_five,
-                log_merit=recipe.log_merit,
-                headroom=recipe.headroom,
+            replace(either, keep=1, places=3, fit_floor=recipe.floor_of_three),
+            replace(
+                either, keep=3, places=5, reach=recipe.reach_of_five, log_merit=recipe.log_merit
             ),
         ),
         provenance=STARTER_PROVENANCE,
@@ -146,13 +143,14 @@ def unbalanced(people, recipe):
     )
 
 
+def with_population(people, recipe):
+    """The model, ready for its offsets to be fitted."""
+    model = unbalanced(people, recipe)
+    return replace(model, method="fair", group_columns=("gender",), population=summarise(people))
+
+
 def build(people, recipe):
-    model = replace(
-        unbalanced(people, recipe),
-        method="fair",
-        group_columns=("gender",),
-        population=summarise(people),
-    )
+    model = with_population(people, recipe)
     forms = {
         name: balanced_on_population(model.at_level(name), model.forms)
         for name in model.level_names

@@ -1,6 +1,7 @@
 """A class at once: pasted links, who is who, balance beside chance, and the printed report."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from urllib.parse import quote
 
@@ -119,8 +120,12 @@ def test_most_often_is_said_only_of_majors_that_stand_out():
     assert "most often" not in alone.summary and alone.lead is None
     assert alone.examined.endswith("1 student")
     assert "most often" not in document([1, 1]).summary
-    several = document([1, 1, 1, 2])
-    assert all(major in several.summary for major in majors(ADVISER.advise(answers(1))))
+    seeds = [1, 1, 2, 3, 4, 5, 6]
+    several = document(seeds)
+    seen = Counter(major for seed in seeds for major in majors(ADVISER.advise(answers(seed))))
+    [(commonest, most), *_, (_, fourth)] = seen.most_common(4)
+    assert most > fourth and f"{commonest} ({most})" in several.summary
+    assert not any(f"{major} (" in several.summary for major in seen if seen[major] <= fourth)
     assert several.lead and any("counted twice" in caution for caution in several.cautions)
 
 
@@ -171,7 +176,7 @@ def test_text_stays_text_and_no_page_shows_a_group(wordy_report):
     for page in pages:
         assert "Example Community College District" in page
         assert not re.search("Quartz|Zircon", page)
-        assert page.count('href="https://example.edu/d') == page.count("&lt;script&gt;") == 3
+        assert page.count('href="https://example.edu/d') == page.count("&lt;script&gt;") == 5
 
 
 @pytest.mark.parametrize("paper", ["Letter", "A4"])

@@ -12,8 +12,9 @@ from safetensors.numpy import load_file, save_file
 
 import fairpath
 from fairpath import InputError
-from fairpath.advice.advising.people import read_newcomers
+from fairpath.advice.advising.people import read_people
 from fairpath.advice.datasets.synthetic import simulate
+from fairpath.advice.options import PeopleOptions
 from fairpath.tables.reading import read_table
 
 
@@ -223,7 +224,7 @@ def test_a_small_cohorts_basis_does_not_span_its_peoples_likes(likers):
     people = likers.people.head(60)
     model = fairpath.train(people, likes=likers.likes, min_major=1).model
     rows = model.encoder.weigh(
-        read_newcomers(model, read_table(people), read_table(likers.likes), "id")[1]
+        read_people(model, read_table(people), read_table(likers.likes), PeopleOptions()).interests
     )
     span = np.linalg.qr(
         model.encoder.basis

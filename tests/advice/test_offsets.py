@@ -10,7 +10,7 @@ import fairpath
 from fairpath.advice.datasets.synthetic import simulate
 from fairpath.core.head import Head
 from fairpath.core.reranking.leaning import Leaning
-from fairpath.core.reranking.lifts import Lifts
+from fairpath.core.reranking.lifts import Lifts, Terms
 from fairpath.core.reranking.shortlist import best_fits
 
 
@@ -67,25 +67,25 @@ def test_fair_keeps_the_closest_fit_first_and_the_floor_and_goes_on_by_fit(peopl
     assert lifted.sum() > 0 and (table["role"] == "lifted").equals(lifted)
 
 
-@given(st.integers(0, 2**32), st.integers(2, 40))
-def test_the_open_places_go_to_the_best_pair_and_no_offset_lowers_a_major(seed, majors):
-    rng = np.random.default_rng(seed)
+@given(st.integers(0, 2**32), st.integers(2, 40), st.sampled_from([(1, 3), (3, 5), (2, 6)]))
+def test_the_open_places_go_to_the_best_and_no_offset_lowers_a_major(seed, majors, shape):
+    rng, (keep, places) = np.random.default_rng(seed), shape
     fits, vectors = rng.lognormal(size=(5, majors)).astype(np.float32), rng.normal(size=(5, 2))
     leaning = Leaning(
         (Head(rng.normal(size=(2, 3)), np.zeros(3)),), np.full(3, 1 / 3), rng.normal(size=(3, 2))
     )
-    prices, props = rng.normal(size=(2, majors)).astype(np.float32), rng.random(majors, np.float32)
-    shortlist = best_fits(fits, 30)
-    order = Lifts(leaning, prices, props, 1.5, 0.2).order(shortlist, vectors, min(3, majors))
-    for person, positions in enumerate(order):
-        closest, *others = np.argsort(-fits[person])[: majors - majors // 4][:30]
-        allowed = [
-            major for major in others if fits[person, major] >= 0.2 * fits[person, others[:2][-1]]
-        ]
-        value = fits[person] / 1.5 + props + np.maximum(0, -leaning.of(vectors)[person] @ prices)
-        best = sorted(allowed, key=lambda major: -value[major])[:2]
-        expected = [closest, *sorted(best, key=lambda major: -fits[person, major])]
-        assert shortlist.majors[person, positions].tolist() == expected
+    prices = rng.normal(size=(2, majors)).astype(np.float32)
+    bonuses, shortlist = rng.random(majors, np.float32), best_fits(fits, 30)
+    lifts = Lifts(leaning, prices, bonuses, 1.5, Terms(keep, places, fit_floor=0.2))
+    for person, positions in enumerate(lifts.order(shortlist, vectors, min(places, majors))):
+        by_fit = np.argsort(-fits[person]).tolist()
+        floor = 0.2 * fits[person, by_fit[:places][-1]]
+        in_reach = by_fit[keep : min(majors - majors // 4, 30)]
+        allowed = [major for major in in_reach if fits[person, major] >= floor]
+        value = fits[person] / 1.5 + bonuses + np.maximum(0, -leaning.of(vectors)[person] @ prices)
+        best = sorted(allowed, key=lambda major: -value[major])[: places - keep]
+        expected = dict.fromkeys([*by_fit[:keep], *sorted(best, key=by_fit.index), *by_fit])
+        assert shortlist.majors[person, positions].tolist() == list(expected)[:places]
 
 
 def test_calibrating_moves_a_parity_model_to_the_fair_rule_unless_told_not_to(people):

@@ -42,7 +42,7 @@ def tailored(tmp_path_factory):
 @pytest.fixture(scope="module")
 def people():
     steps, grouping = fairpath.load().model.population.draw(seed=7)
-    frame = pl.DataFrame(steps + 1, schema=list(ACTIVITIES), orient="row")
+    frame = pl.DataFrame(steps[:, : len(ACTIVITIES)] + 1, schema=list(ACTIVITIES), orient="row")
     return frame.with_columns(gender=np.array(grouping.names)[grouping.codes]).gather_every(15)
 
 
@@ -69,8 +69,9 @@ def test_an_unclear_college_gets_candidates_or_a_remedy(college, message):
     [
         ({"based_on": ["", "Musk", "", ""]}, "row 2.*'Musk'. Did you mean Music"),
         ({"major": [*FOUR, " music"]}, "row 5.*also in row 3. Rename"),
-        ({"major": FOUR[:3]}, "3 majors.*at least 4. Add rows"),
+        ({"major": FOUR[:3]}, "3 majors to rank.*at least 4. Add rows"),
         ({"url": ["", "", "javascript:alert(1)", ""]}, "row 3.*not a web or mail address"),
+        ({"based_on": ["", "", "Music; General Studies", ""]}, "row 3.*never ranked"),
         ({"url": ["https://", "", "", ""]}, "row 1.*not a web or mail address"),
         ({"college_id": ["164465", "", "204796", ""]}, "row 3.*one college"),
     ],
@@ -91,15 +92,24 @@ def test_the_file_keeps_the_catalogue_and_credit(tailored):
 
 
 def test_whoever_loves_one_source_meets_the_major_first(tailored, people):
-    before = fairpath.load().recommend(people, k=1).table["major"]
+    before = fairpath.load().recommend(people, k=1, level="any").table["major"]
     after = fairpath.load(tailored).recommend(people, k=1).table["major"]
     for source in ("Geology", "Accounting"):
         assert set(after.filter(before == source)) == {"Earth and Ledger"}
     assert set(after.filter(before == "Nursing")) == {"Nursing BSN"}
 
 
+def test_general_studies_is_offered_to_the_undecided_and_never_ranked():
+    majors = {"major": [*FOUR, "Transfer Path"], "based_on": [*FOUR, "General Studies"]}
+    adviser = Adviser(fairpath.tailor("starter", majors).model)
+    advice = adviser.advise(dict.fromkeys(ACTIVITIES, 3), k=9)
+    assert advice.undecided == "Transfer Path"
+    assert {card.major for card in advice.recommendations} == set(FOUR)
+    assert adviser.advise({}, loves="music").undecided is None
+
+
 def test_twins_do_not_crowd_the_top_three(tailored, people):
-    lists = fairpath.load(tailored).recommend(people).table["major"]
+    lists = fairpath.load(tailored).recommend(people, k=3).table["major"]
     twins = lists.str.starts_with("Nursing").to_numpy().reshape(-1, 3).sum(axis=1)
     assert (twins > 1).sum() < 0.1 * (twins > 0).sum()
 

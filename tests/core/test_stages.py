@@ -9,8 +9,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import fairpath
-from fairpath.advice.advising.people import read_newcomers
+from fairpath.advice.advising.people import read_people
 from fairpath.advice.advising.reasons import explain
+from fairpath.advice.options import PeopleOptions
 from fairpath.core.groups import Grouping
 from fairpath.core.head import fit_head, softmax
 from fairpath.core.projection import group_directions, project
@@ -93,7 +94,7 @@ def test_an_explanations_parts_add_up_to_the_logit(raters, likers, kind, method)
     model = fairpath.train(
         people, likes=likes, interests=None if likes else "Q1:Q16", method=method, popularity=1
     ).model
-    _, interests, _ = read_newcomers(model, read_table(people.head(5)), likes, "id")
+    interests = read_people(model, read_table(people.head(5)), likes, PeopleOptions()).interests
     profiles = model.profile(interests)
     ranking = model.rank(profiles, 100)
     logits = np.empty(ranking.scores.shape)

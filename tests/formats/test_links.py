@@ -71,17 +71,18 @@ def in_english(saved):
 
 def test_a_saved_link_opens_with_exactly_its_answers(site):
     client, links = site
+    places = client.get("api/questions").json()["places"]
     for saved in links:
         assert answers_in(client, saved["link"].partition("=")[2]) == saved["answers"]
         assert f'<html lang="{saved.get("language") or "en"}"' in client.get(saved["link"]).text
         aside = saved.get("not_for_me", [])
-        asked = {"answers": saved["answers"], "k": 3 + len(aside)}
+        asked = {"answers": saved["answers"], "k": places + len(aside)}
         found = client.post("api/recommend", json=asked).json()["recommendations"]
-        majors = [entry["major"] for entry in found if entry["major"] not in aside][:3]
+        majors = [entry["major"] for entry in found if entry["major"] not in aside][:places]
         results = client.get(in_english(saved)).text
         assert re.findall(r'class="major">\s*<h2>(?:<a [^>]*>)?(.*?)<', results) == majors
         compared = client.get(in_english(saved).replace("results", "compare")).text
-        assert re.findall(r'<th scope="col"[^>]*>(?:<a [^>]*>)?(.*?)<', compared) == majors
+        assert re.findall(r'<th scope="col"[^>]*>(?:<a [^>]*>)?(.*?)<', compared) == majors[:3]
 
 
 def test_changing_an_answer_keeps_the_rest(site):

@@ -37,7 +37,7 @@ def test_arms_share_the_first_place_the_fits_and_the_floor(contents, name, gende
     assert (shown.majors != by_fit.majors[:, :3]).any()
     assert (np.diff(shown.fit_ranks) > 0).all()
     assert np.allclose(shown.scores, np.take_along_axis(by_fit.scores, shown.fit_ranks - 1, axis=1))
-    floor = arm_model(contents["starter"]).terms.fit_floor
+    floor = arm_model(contents["starter"]).terms[0].fit_floor
     assert (shown.scores[:, 2] >= floor * by_fit.scores[:, 2] - 1e-9).all()
 
 

@@ -14,31 +14,26 @@ from fairpath.advice.starter.outlook import outlook_of
 from fairpath.web.student.subjects import subjects_of
 
 AUSTIN = 222992
-SUPPORTING = {
-    "Dental Hygiene": "Dentistry",
-    "Legal Assistant/Paralegal": "Law",
-    "Physical Therapy Assistant": "Physical Therapy",
-    "Veterinary/Animal Health Technology": "Veterinary Medicine",
-}
-OWN_NAMES = {**SUPPORTING, "Welding": "Construction Management", "Smile Care": "Dentistry"}
+OWN_NAMES = {"Court Craft": "Law", "Smile Care": "Dentistry", "Pet Care": "Veterinary Medicine"}
 
 
 @pytest.fixture(scope="module")
 def tailored():
     rows = [{"major": major, "based_on": basis} for major, basis in OWN_NAMES.items()]
-    rows += [{"major": "Nursing"}, {"major": "Life Sciences", "same_as": "Biology"}]
+    rows += [{"major": "Nursing"}, {"major": "Dental Hygiene"}]
+    rows += [{"major": "Life Sciences", "same_as": "Biology"}]
     return fairpath.tailor("starter", pl.DataFrame(rows).with_columns(college_id=AUSTIN))
 
 
-def test_assistants_programmes_are_listed_under_their_own_names():
-    found = fairpath.catalogue(college=AUSTIN)
-    based_on = dict(found.table.select("major", "based_on").rows())
-    assert SUPPORTING.items() <= based_on.items()
-    assert not set(SUPPORTING.values()) & set(based_on)
-    suggested = dict(found.unmatched.select("programme", "suggestion").rows())
-    assert suggested["Emergency Medical Technology/Technician (EMT Paramedic)"] is None
-    assert suggested["Crisis/Emergency/Disaster Management"] is None
-    assert suggested["Music Management"] == "Music"
+def test_assistants_programmes_are_listed_and_not_the_professions_that_they_assist():
+    listed = set(fairpath.catalogue(college=AUSTIN).table["major"])
+    assert {
+        "Dental Hygiene",
+        "Paralegal Studies",
+        "Therapy Assistant",
+        "EMT and Paramedic",
+    } <= listed
+    assert not listed & {"Dentistry", "Law", "Physical Therapy", "Veterinary Medicine"}
 
 
 def test_a_whole_phrase_in_the_name_beats_a_town():
@@ -51,7 +46,7 @@ def test_tailoring_names_the_rows_without_a_description(tailored):
 
 def test_an_empty_based_on_is_explained_without_a_guess():
     with pytest.raises(fairpath.InputError, match=r"based_on is empty.*catalogue") as error:
-        fairpath.tailor("starter", {"major": ["Welding", "Law", "Music", "Nursing"]})
+        fairpath.tailor("starter", {"major": ["Falconry", "Law", "Music", "Nursing"]})
     assert "Did you mean" not in str(error.value)
 
 

@@ -5,9 +5,9 @@ from typing import Literal, Self
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from fairpath.core.arrays import Floats, Ints
+from fairpath.core.arrays import Floats
 from fairpath.core.gaps import SHOWN
 from fairpath.core.groups import LARGE_GROUP, Grouping
 from fairpath.core.head import softmax
@@ -83,7 +83,9 @@ class FairRanker:
         self._fitted = _Fitted(lifts, items, _column_names(scores), feature_count, axes)
         return self
 
-    def rank(self, scores: ArrayLike, features: ArrayLike | None = None, *, k: int = SHOWN) -> Ints:
+    def rank(
+        self, scores: ArrayLike, features: ArrayLike | None = None, *, k: int = SHOWN
+    ) -> NDArray[np.integer]:
         """Each person's `k` items, best first, as column numbers of `scores`.
 
         Args:

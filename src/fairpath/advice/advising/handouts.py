@@ -16,8 +16,8 @@ from fairpath.advice.advising.reasons import (
     is_explainable,
     roles,
 )
+from fairpath.advice.model.catalogue import description_of
 from fairpath.advice.model.model import Model, Profiles, Ranking
-from fairpath.advice.starter.identity import description_of
 from fairpath.core.arrays import Ints, Mask
 from fairpath.core.interests import Ratings
 

@@ -79,8 +79,12 @@ def recommend(model: Model, options: RecommendOptions) -> Recommendations:
             columns = some(model.group_columns)
             notes.append(f"Without a column for {columns}, everyone gets the debiased list.")
     if isinstance(interests, Ratings) and not as_in_the_app:
-        model = with_forms_for(model, interests, marks)
-        notes += _unbalanced_sets(model, interests, marks)
+        # Beside subjects, the activities matter too little for their set to move the balance.
+        unmarked = (
+            interests if marks is None else interests.take(np.flatnonzero(~marks.any(axis=1)))
+        )
+        model = with_forms_for(model, unmarked)
+        notes += _unbalanced_sets(model, unmarked)
 
     profiles = model.profile(interests, grouping, marks)
     most_put_aside = max(map(len, everyone.not_for_me.values()), default=0)
@@ -201,9 +205,9 @@ def _explanations(
     return pl.DataFrame(columns)
 
 
-def _unbalanced_sets(model: Model, ratings: Ratings, marks: Ints | None) -> list[str]:
+def _unbalanced_sets(model: Model, ratings: Ratings) -> list[str]:
     """A warning, if people answered other questions than any that the lists were balanced for."""
-    balanced = [form for form in model.forms if form.offsets]
+    balanced = [form for form in model.question_forms if form.offsets]
     # Where training people each rated a few of many items, no set of items is the expected one.
     typical_answers = 2 * model.instrument.fewest_answers
     is_questionnaire = len(model.forms) > 1 or typical_answers >= _TYPICALLY_ANSWERED * len(
@@ -211,9 +215,7 @@ def _unbalanced_sets(model: Model, ratings: Ratings, marks: Ints | None) -> list
     )
     if not balanced or not is_questionnaire:
         return []
-    marked = False if marks is None else marks.any(axis=1)
-    suited = suits_any(balanced, ~np.isnan(ratings.values), marked)
-    unsuited = int((model.can_rank(ratings) & ~suited).sum())
+    unsuited = int((~suits_any(balanced, ~np.isnan(ratings.values))).sum())
     if not unsuited:
         return []
     remedy = (

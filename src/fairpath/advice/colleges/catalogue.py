@@ -14,8 +14,7 @@ from fairpath.advice.model.catalogue import Entry
 from fairpath.advice.model.model import Model
 from fairpath.advice.options import CatalogueOptions
 from fairpath.advice.recommender import load
-from fairpath.advice.starter.colleges import College, Programme
-from fairpath.advice.starter.programmes import major_of_its_field, own_name
+from fairpath.advice.starter.colleges import College, Programme, major_of_its_field, own_name
 from fairpath.options import takes
 from fairpath.tables.labels import counted
 from fairpath.tables.writing import write_table
@@ -64,7 +63,7 @@ def catalogue(options: CatalogueOptions) -> MajorList:
     model = load(options.model).model
     if options.college is not None:
         return _awarded(model, find_college(options.college))
-    entries = [_entry(model, major) for major in model.majors]
+    entries = [_entry(model, major) for major in model.programmes]
     table = _rows(entries, model.catalogue.college_name, model.catalogue.college_id)
     return MajorList(table, _UNMATCHED.to_frame())
 
@@ -72,12 +71,12 @@ def catalogue(options: CatalogueOptions) -> MajorList:
 def _awarded(model: Model, college: College) -> MajorList:
     entries: dict[str, Entry] = {}
     awarded: dict[str, list[Programme]] = {}
-    for major in model.majors:
+    for major in model.programmes:
         basis = MajorNames(model.catalogue.entry(major).based_on)
         for programme in college.programmes:
             if programme.major and basis.find(programme.major):
                 name = own_name(programme) or major
-                entry = _entry(model, name) if name in model.majors else Entry(name, (major,))
+                entry = _entry(model, name) if name in model.programmes else Entry(name, (major,))
                 entries.setdefault(name, entry)
                 if programme not in awarded.setdefault(name, []):
                     awarded[name].append(programme)

@@ -23,9 +23,9 @@ _MAIL = re.compile(r"(mailto:)?(?P<to>[\w.+'-]+@[\w-]+(\.[\w-]+)+(\?[^\s<>\"]*)?
 def read_sheet(table: Table, model: Model) -> Catalogue:
     """Each entry is based on majors of `model`, as it spells them."""
     table.find("major")
-    names = MajorNames(model.majors)
+    names = MajorNames(model.programmes)
     columns = (_cells(table, column) for column in COLUMNS)
-    entries, row_of = [], dict[str, int]()
+    entries, row_of = list[Entry](), dict[str, int]()
     for index, cells in enumerate(zip(*columns, strict=True)):
         if not any(cells):
             continue
@@ -40,10 +40,18 @@ def read_sheet(table: Table, model: Model) -> Catalogue:
             )
         row_of[fold(major)] = table.row(index)
         basis = _basis(major, based_on or same_as, names, place)
+        is_taken = any(model.undecided in entry.based_on for entry in entries)
+        if model.undecided in basis and (len(basis) > 1 or is_taken):
+            raise InputError(
+                f"{place}: {model.undecided} is offered to the undecided and never ranked, so only "
+                "one row can be based on it, and on nothing else. Merge such rows, or base this "
+                "one on the majors whose interests it shares."
+            )
         entries.append(Entry(major, basis, description, _link(url, place), _same(same_as, place)))
-    if len(entries) < min(FEWEST_MAJORS, len(model.majors)):
+    ranked = [entry for entry in entries if entry.based_on != (model.undecided,)]
+    if len(ranked) < min(FEWEST_MAJORS, len(model.majors)):
         raise InputError(
-            f"{table.name} has {counted(len(entries), 'major')}, and choosing a top {SHOWN} "
+            f"{table.name} has {counted(len(ranked), 'major')} to rank, and choosing a top {SHOWN} "
             f"takes at least {FEWEST_MAJORS}. Add rows."
         )
     return _of_its_college(table, tuple(entries))

@@ -7,12 +7,11 @@ import numpy as np
 
 from fairpath.advice.colleges.sheet import read_sheet
 from fairpath.advice.model.blend import Blend
-from fairpath.advice.model.catalogue import Catalogue, Entry
+from fairpath.advice.model.catalogue import Catalogue, Entry, description_of, known_as
 from fairpath.advice.model.model import Model
-from fairpath.advice.model.provenance import Provenance
 from fairpath.advice.options import TailorOptions
+from fairpath.advice.provenance import Provenance
 from fairpath.advice.recommender import Recommender, load
-from fairpath.advice.starter.identity import description_of, known_as
 from fairpath.advice.training.balancing import (
     balanced_on_population,
     balances_without_data,
@@ -29,6 +28,7 @@ from fairpath.tables.reading import read_table
 from fairpath.translatable import gettext_noop as _
 
 _FRESH_SEED = 1  # the offsets are fitted on the people of seed 0
+_ONE_IN = 3  # of those people, are enough to measure on
 _WIDE_GAP = 0.06
 _TAILORED = _("The people who run this site chose which majors it suggests.")
 _REFITTED = _(
@@ -104,13 +104,14 @@ def _describe(sheet: Catalogue) -> Iterator[str]:
 
 def _only_renames(model: Model, sheet: Catalogue) -> bool:
     """Whether each of the model's majors is in the sheet once, on its own."""
-    return sorted(entry.based_on for entry in sheet.entries) == sorted(zip(model.majors))
+    return sorted(entry.based_on for entry in sheet.entries) == sorted(zip(model.programmes))
 
 
 def _narrowed(model: Model, sheet: Catalogue) -> Model:
     """Each major keeps the offsets of the first that it is based on."""
     position = {major: index for index, major in enumerate(model.majors)}
-    bases = [[position[major] for major in entry.based_on] for entry in sheet.entries]
+    ranked = [entry for entry in sheet.entries if entry.based_on != (model.undecided,)]
+    bases = [[position[major] for major in entry.based_on] for entry in ranked]
     before = model.blend.members if model.blend else np.eye(len(model.majors), dtype=bool)
     members = np.array([before[basis].any(axis=0) for basis in bases])
     sources = np.array(list(dict.fromkeys(np.nonzero(members)[1])))  # in the majors' order
@@ -120,11 +121,11 @@ def _narrowed(model: Model, sheet: Catalogue) -> Model:
     college = sheet if sheet.college_name else model.catalogue
     return replace(
         model.for_sources(sources),
-        majors=tuple(entry.major for entry in sheet.entries),
+        majors=tuple(entry.major for entry in ranked),
         forms=tuple(form.for_majors(firsts) for form in model.forms),
         blend=None if one_to_one else Blend(members),
         catalogue=replace(college, entries=tuple(_traced(one, model) for one in sheet.entries)),
-        undecided="",
+        undecided=next((one.major for one in sheet.entries if one not in ranked), ""),
     )
 
 
@@ -144,6 +145,7 @@ def _rebalanced(model: Model) -> Model:
 def _expected_balance(model: Model) -> list[str]:
     """On each form, among synthetic people whom its offsets were not fitted on."""
     drawn, lines, widest = draw_people(model, _FRESH_SEED), [], 0.0
+    drawn = drawn.take(np.arange(0, len(drawn.interests), _ONE_IN))
     for form in model.forms:
         people, on_form = drawn.asked(form), replace(model, forms=(form,))
         with repeatable():

@@ -1,7 +1,10 @@
-"""What a college says about a model's majors. It travels in the model's file."""
+"""What a college says about a model's majors, and which of the starter's facts are true of them."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+
+from fairpath.advice.starter.facts import all_facts
+from fairpath.advice.starter.suggestions import subject_words
 
 
 @dataclass(frozen=True)
@@ -28,3 +31,19 @@ class Catalogue:
     @cached_property
     def _by_major(self) -> dict[str, Entry]:
         return {entry.major: entry for entry in self.entries}
+
+
+def known_as(entry: Entry) -> str | None:
+    """Neither `based_on` nor an alias is enough: they only say whose interests it shares."""
+    return _by_subject().get(subject_words(entry.same_as or entry.major))
+
+
+def description_of(entry: Entry) -> str:
+    """The college's own words, or else ours about this very major."""
+    major = known_as(entry)
+    return entry.description or (all_facts()[major].description if major else "")
+
+
+@cache
+def _by_subject() -> dict[str, str]:
+    return {subject_words(major): major for major in all_facts()}

@@ -15,9 +15,9 @@ from fairpath.advice.model.blend import Blend
 from fairpath.advice.model.catalogue import Catalogue, Entry
 from fairpath.advice.model.forms import Form, Offsets
 from fairpath.advice.model.model import GroupHead, Level, Model
-from fairpath.advice.model.provenance import Provenance
 from fairpath.advice.model.subjects import Subjects
 from fairpath.advice.model.support import Support
+from fairpath.advice.provenance import Provenance
 from fairpath.advice.starter.activities import FIRST_WORDING, recognised
 from fairpath.core.arrays import Ints, Mask
 from fairpath.core.completing_encoder import CompletingEncoder
@@ -29,6 +29,7 @@ from fairpath.core.reranking.leaning import Leaning
 from fairpath.core.reranking.lifts import Lifts, Terms
 from fairpath.core.reranking.parity import Parity
 from fairpath.tables.ratings import Scale
+from fairpath.translatable import gettext_noop as _
 
 FORMAT = 3
 
@@ -86,7 +87,9 @@ _PARTS = {
     "leaning": Part(Leaning, "heads shares axes"),
     "parity": Part(Parity, "leaning prices"),
     "lifts": Part(Lifts, "leaning prices bonuses typical_fit terms"),
-    "terms": Part(Terms, "keep places fit_floor reach log_merit headroom lifts_unsupported"),
+    "terms": Part(
+        Terms, "keep places fit_floor reach log_merit headroom lifts_unsupported batches"
+    ),
     "population": Part(Population, "column crowds"),
     "crowd": Part(Crowd, "group share correlation cuts"),
     "provenance": Part(Provenance, "name data credit limits balance changes"),
@@ -162,3 +165,15 @@ _PARTS_1 = {
     "Offsets": _PARTS["parity"],
 }
 PARTS_BY_FORMAT = {1: _PARTS_1, 2: _PARTS_2, FORMAT: _PARTS}
+
+# Stored starters of format 2 say these of themselves, so the translations keep them.
+EARLIER_SENTENCES = (
+    _(
+        "A language model labelled which activities suit each major, "
+        "and merged people's spellings of majors."
+    ),
+    _(
+        "Your first suggestion follows your interests alone, "
+        "so first places differ between women and men."
+    ),
+)

@@ -46,5 +46,5 @@ def nearest_forms(forms: Sequence[Form], answered: Mask, marked: Mask) -> Ints:
     return np.argmin(distances, axis=0)
 
 
-def suits_any(forms: Sequence[Form], answered: Mask, marked: Mask | bool) -> Mask:
-    return np.any([form.suits(answered) & (marked == form.subjects) for form in forms], axis=0)
+def suits_any(forms: Sequence[Form], answered: Mask) -> Mask:
+    return np.any([form.suits(answered) for form in forms], axis=0)

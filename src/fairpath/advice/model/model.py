@@ -9,9 +9,9 @@ from fairpath.advice.instrument import Instrument
 from fairpath.advice.model.blend import Blend
 from fairpath.advice.model.catalogue import Catalogue
 from fairpath.advice.model.forms import Form, nearest_forms
-from fairpath.advice.model.provenance import Provenance
 from fairpath.advice.model.subjects import LOVE, Subjects
 from fairpath.advice.model.support import Support
+from fairpath.advice.provenance import Provenance
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.completing_encoder import CompletingEncoder
 from fairpath.core.groups import Grouping
@@ -127,6 +127,11 @@ class Model:
     @property
     def scale(self) -> Scale | None:
         return self.instrument.scale
+
+    @property
+    def programmes(self) -> tuple[str, ...]:
+        """All that it offers, ranked or not."""
+        return (*self.majors, self.undecided) if self.undecided else self.majors
 
     @property
     def places(self) -> int:
@@ -327,7 +332,7 @@ class Model:
                 so_far = replace(best, supported=supported & liftable)
                 supported |= too_few_supported(so_far, terms)[:, None]
             liftable &= supported
-        if self.subjects and profiles.marks is not None:
+        if self.subjects:
             floors = self.subjects.focused_floor * self.subjects.focused(profiles.marks)
             liftable &= best.fits >= (floors * best.last_fits(terms.places))[:, None]
         return replace(best, supported=liftable), totals

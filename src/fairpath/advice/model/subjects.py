@@ -70,13 +70,14 @@ class Subjects:
         strength = _sums(marks > 0, self.topic_links * (self.topic_links >= STRONG))
         return found | (strength >= STRONG + self.focused(marks)[:, None])
 
-    def focused(self, marks: Ints) -> Mask:
-        """Who marked only a few subjects.
+    def focused(self, marks: Ints | None) -> Mask:
+        """Who marked only a few subjects, or none.
 
         Those tell one story: someone who loves rockets and math has no wish to see Accounting.
         """
-        count = np.count_nonzero(marks[:, : len(self.names)], axis=1)
-        return (count > 0) & (count <= self.few_marks)
+        if marks is None:
+            return np.ones(1, dtype=bool)
+        return np.count_nonzero(marks[:, : len(self.names)], axis=1) <= self.few_marks
 
     def for_sources(self, kept: Ints) -> Subjects:
         return replace(

@@ -44,7 +44,7 @@ class Reading:
     disliked: tuple[str, ...] = ()  # as typed; they mark nothing
 
     def __add__(self, other: Reading) -> Reading:
-        return Reading(*map(add, vars(self).values(), vars(other).values()))
+        return Reading(*map(add, vars(self).values(), vars(other).values(), strict=True))
 
 
 @dataclass(frozen=True)

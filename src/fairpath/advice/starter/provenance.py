@@ -3,7 +3,7 @@
 It stands here so that the pages' translations include it.
 """
 
-from fairpath.advice.model.provenance import Provenance
+from fairpath.advice.provenance import Provenance
 from fairpath.translatable import gettext_noop as _
 
 STARTER_PROVENANCE = Provenance(
@@ -47,16 +47,5 @@ STARTER_PROVENANCE = Provenance(
             "so first places differ between women and men."
         ),
         _("The lists are balanced between women and men, and not by race or anything else."),
-    ),
-)
-# Stored models of format 2 say these, so the translations keep them.
-EARLIER_SENTENCES = (
-    _(
-        "A language model labelled which activities suit each major, "
-        "and merged people's spellings of majors."
-    ),
-    _(
-        "Your first suggestion follows your interests alone, "
-        "so first places differ between women and men."
     ),
 )

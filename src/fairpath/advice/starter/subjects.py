@@ -82,7 +82,7 @@ GROUPS = {
         "dance": _("Dance"),
         "film": _("Movies and making videos"),
     },
-    _("Business"): {
+    _("Business and money"): {
         "business": _("Running a business"),
         "selling": _("Selling and advertising"),
         "money": _("Money and investing"),

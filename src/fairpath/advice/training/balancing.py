@@ -1,6 +1,6 @@
 """Fitting a model's offsets: on real people, or on synthetic ones from its population."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +15,7 @@ from fairpath.core.interests import Interests, Ratings
 from fairpath.core.reranking.leaning import fit_leaning
 from fairpath.core.reranking.lifts import fit_lifts
 from fairpath.core.reranking.parity import fit_parity
-from fairpath.core.threads import repeatable
+from fairpath.core.threads import repeatable, side_by_side
 
 _SHARED_BY = 30  # people who answered the same questions, for those to get a form of their own
 _MOST_NEW_FORMS = 8
@@ -85,9 +85,8 @@ def balance(model: Model, profiles: Profiles, groupings: Sequence[Grouping], rul
 def balance_form(model: Model, form: Form, sample: Sample, rule: Rule = "lifts") -> Balance:
     """`sample` holds only what the form asks."""
     on_form = replace(model, forms=(form,))
-    with repeatable():
-        profiles = on_form.profile(sample.interests, marks=sample.marks)
-        return balance(on_form, profiles, sample.groupings, rule)
+    profiles = on_form.profile(sample.interests, marks=sample.marks)
+    return balance(on_form, profiles, sample.groupings, rule)
 
 
 def balances_without_data(model: Model) -> bool:
@@ -112,30 +111,28 @@ def draw_people(model: Model, seed: int = 0) -> Sample:
     return Sample(ratings, marks, [grouping])
 
 
-def balanced_on_population(model: Model, forms: Iterable[Form]) -> tuple[Form, ...]:
+def balanced_on_population(model: Model, forms: Sequence[Form]) -> tuple[Form, ...]:
     drawn = draw_people(model)
-    return tuple(
-        replace(form, offsets=balance_form(model, form, drawn.asked(form)).offsets)
-        for form in forms
-    )
+
+    def balanced(form: Form) -> Form:
+        return replace(form, offsets=balance_form(model, form, drawn.asked(form)).offsets)
+
+    with repeatable():
+        return tuple(side_by_side(balanced, forms))
 
 
-def with_forms_for(model: Model, ratings: Ratings, marks: Ints | None) -> Model:
+def with_forms_for(model: Model, ratings: Ratings) -> Model:
     """The model, with a form for each new set of questions that these people answered.
 
     Such a set is all that the table asked, or one that many people share. Anyone else gets the
     nearest form.
     """
-    if not balances_without_data(model):
+    if not (len(ratings) and balances_without_data(model)):
         return model
-    marked = np.zeros(len(ratings), bool) if marks is None else marks.any(axis=1)
-    rated = model.can_rank(ratings)
+    by_size = sorted(alike(ratings), key=lambda entry: -len(entry[1]))
+    shared = [answered for answered, people in by_size if len(people) >= _SHARED_BY]
     new: list[Form] = []
-    for subjects in np.unique(marked[rated]).tolist():
-        own = ratings.take(np.flatnonzero(rated & (marked == subjects)))
-        by_size = sorted(alike(own), key=lambda entry: -len(entry[1]))
-        shared = [answered for answered, people in by_size if len(people) >= _SHARED_BY]
-        for answered in [*shared[: _MOST_NEW_FORMS - 1], own.per_item() > 0]:
-            if not suits_any([*model.forms, *new], answered, subjects):
-                new.append(Form(np.flatnonzero(answered), subjects=subjects))
+    for answered in [*shared[: _MOST_NEW_FORMS - 1], ratings.per_item() > 0]:
+        if not suits_any([*model.question_forms, *new], answered):
+            new.append(Form(np.flatnonzero(answered)))
     return replace(model, forms=model.forms + balanced_on_population(model, new)) if new else model

@@ -1,6 +1,7 @@
 """Refitting a finished model's offsets on a user's own people."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from fairpath.advice.training.balancing import (
 from fairpath.core.groups import LARGE_GROUP
 from fairpath.core.interests import Ratings
 from fairpath.core.reranking.lifts import Lifts
+from fairpath.core.threads import repeatable, side_by_side
 from fairpath.errors import InputError
 from fairpath.tables.genders import group_key, is_about_gender
 from fairpath.tables.labels import some
@@ -59,7 +61,9 @@ def calibrate(model: Model, sample: Sample, method: str) -> Calibration:
         own = model.at_level(name)
         people = _about(own, model, sample)
         prior = drawn and _about(own, model, drawn)
-        balances[name] = [_balance(own, form, people, prior, rule) for form in own.forms]
+        with repeatable():
+            of_form = partial(_balance, own, sample=people, drawn=prior, rule=rule)
+            balances[name] = list(side_by_side(of_form, own.forms))
         same_terms = rule == "lifts" and by == model.group_columns
         forms[name] = _refitted(own, balances[name], same_terms)
 

@@ -9,8 +9,8 @@ from fairpath.advice.instrument import Instrument
 from fairpath.advice.methods import Method, Rule, method_named
 from fairpath.advice.model.forms import Form
 from fairpath.advice.model.model import Encoder, GroupHead, Model, Profiles, encode
-from fairpath.advice.model.provenance import Provenance
 from fairpath.advice.options import Settings
+from fairpath.advice.provenance import Provenance
 from fairpath.advice.starter.activities import recognised
 from fairpath.advice.training.balancing import Balance, balance, comparable
 from fairpath.advice.training.cohort import Cohort

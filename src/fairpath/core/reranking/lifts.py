@@ -47,6 +47,7 @@ class Terms:
     headroom: float = 0
     # Whether unsupported majors may be lifted for a person whose supported ones fill no list.
     lifts_unsupported: bool = False
+    batches: int = 1  # each step of the fitting looks at one of this many parts of the people
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +93,8 @@ class _Contest:
         open_places = min(terms.places - terms.keep, candidates.shape[1])
         return _Contest(candidates, merits[:, reach], leanings, open_places)
 
-    def take(self, people: slice) -> _Contest:
-        majors = np.ascontiguousarray(self.majors[people])
-        merits = np.ascontiguousarray(self.merits[people])
+    def take(self, people: Ints) -> _Contest:
+        majors, merits = self.majors[people], self.merits[people]
         return _Contest(majors, merits, self.leanings[people], self.open_places)
 
     def winners(self, prices: Floats, bonuses: Floats) -> Ints:
@@ -146,7 +146,10 @@ def fit_lifts(
     """Find λ and μ together: λ answers to imbalance, and μ to any shortfall in exposure."""
     typical_fit = float(shortlist.last_fits(terms.places).mean()) or 1.0
     contest = _Contest.of(shortlist, people.suggested, typical_fit, terms, majors)
-    pieces = [contest.take(rows) for rows in blocks(len(shortlist.majors), _BLOCK_PEOPLE)]
+    parts = [np.arange(first, len(contest.majors), terms.batches) for first in range(terms.batches)]
+    pieces = [
+        [contest.take(part[rows]) for rows in blocks(len(part), _BLOCK_PEOPLE)] for part in parts
+    ]
     guard = _ExposureGuard(shortlist.majors[:, : terms.places], groupings, majors, terms.headroom)
     prices = Ascent((people.suggested.shape[1], majors), _STEPS, _FIRST_STEP)
     bonuses = Ascent((majors,), _STEPS, _FIRST_STEP, least=0)
@@ -155,14 +158,15 @@ def fit_lifts(
         winners = piece.winners(prices.value.astype(np.float32), bonuses.value.astype(np.float32))
         return np.take_along_axis(piece.majors, winners, axis=1)
 
-    for _ in range(_STEPS):
-        chosen = np.vstack(list(side_by_side(chosen_in, pieces)))
-        lists = np.hstack([shortlist.majors[:, : terms.keep], chosen])
+    for step in range(_STEPS):
+        part = parts[step % terms.batches]
+        chosen = np.vstack(list(side_by_side(chosen_in, pieces[step % terms.batches])))
+        lists = np.hstack([shortlist.majors[part, : terms.keep], chosen])
         viewers = np.bincount(lists.ravel(), minlength=majors).astype(np.float64)
-        suggested = _sums(lists, people.suggested, majors)
-        actual = _sums(lists, people.actual, majors)
+        suggested = _sums(lists, people.suggested[part], majors)
+        actual = _sums(lists, people.actual[part], majors)
         prices.step(imbalance(viewers, suggested, actual), viewers)
-        bonuses.step(guard.shortfall(lists), viewers)
+        bonuses.step(guard.shortfall(lists, part), viewers)
     found_prices = prices.settled().astype(np.float32)
     found_bonuses = bonuses.settled().astype(np.float32)
     return Lifts(people.leaning, found_prices, found_bonuses, typical_fit, terms)
@@ -190,11 +194,11 @@ class _ExposureGuard:
         room, error = overall - lowest, np.sqrt(lowest * (1 - lowest) / sizes)
         self.due = lowest + np.clip(error, headroom * room, max(headroom, _MOST_MARGIN) * room)
 
-    def shortfall(self, lists: Ints) -> Floats:
+    def shortfall(self, lists: Ints, people: Ints) -> Floats:
         """For each major, in people; negative where it has exposure to spare."""
         every_major = np.arange(self.majors)
         now = [
-            self._exposure(lists, grouping)[watched, every_major]
+            self._exposure(lists, grouping.take(people))[watched, every_major]
             for grouping, watched in zip(self.groupings, self.watched, strict=True)
         ]
         return (self.due - now).max(axis=0) * len(lists)

@@ -7,6 +7,7 @@ from babel import Locale, UnknownLocaleError
 from babel.messages import Catalog, Message
 from babel.messages.pofile import PoFileError, read_po
 
+from fairpath.advice.starter.activities import ACTIVITIES, FIRST_WORDING
 from fairpath.errors import InputError
 
 SHIPPED = Path(__file__).parents[1] / "locale"
@@ -38,11 +39,17 @@ def read_catalogue(path: Path) -> Catalog:
     """The file's name is its language."""
     try:
         with path.open("rb") as file:
-            return read_po(file, locale=locale_of(path.stem), abort_invalid=True)
+            catalogue = read_po(file, locale=locale_of(path.stem), abort_invalid=True)
     except InputError as error:
         raise InputError(f"Rename {path}: {error.message}") from None
     except (OSError, PoFileError, ValueError, LookupError) as error:
         raise InputError(f"Cannot read {path} as a .po file in UTF-8: {error}") from None
+    # A translation of an activity's first wording still asks the same thing.
+    for item, text in ACTIVITIES.items():
+        first = catalogue.get(FIRST_WORDING[item])
+        if first and text not in catalogue:
+            catalogue.add(text, first.string, first.locations, first.flags)
+    return catalogue
 
 
 def forms(text: str | tuple[str, ...] | list[str] | None) -> tuple[str, ...]:

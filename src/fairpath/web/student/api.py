@@ -20,6 +20,7 @@ from fairpath.web import status
 from fairpath.web.languages.offered import model_text
 from fairpath.web.student.api_shapes import SCORE, Answer, Refusal, answer_json
 from fairpath.web.student.served import Served
+from fairpath.web.student.subjects import subjects_of
 
 _EXAMPLE_LENGTH = 1
 
@@ -103,6 +104,7 @@ def api_for(served: Served) -> NinjaAPI:
     adviser, subjects = served.adviser, {}
     if (asked := adviser.model.subjects) and adviser.model.takes_subjects:
         subjects = dict(zip(asked.names, asked.labels, strict=True))
+    by_level = {name: subjects_of(model) for name, model in adviser.levels.items()}
     api = NinjaAPI(
         title="fairpath",
         version="1",
@@ -146,9 +148,8 @@ def api_for(served: Served) -> NinjaAPI:
         except AnswerError as error:
             raise ValidationError(_problems(error)) from None
         # Ninja would check and copy the whole answer before writing it, which is far slower.
-        return HttpResponse(
-            answer_json(advice, served.subjects), content_type=api.get_content_type()
-        )
+        content = answer_json(advice, by_level[advice.level])
+        return HttpResponse(content, content_type=api.get_content_type())
 
     @api.get(
         "/health",

@@ -25,7 +25,7 @@ class StudentApp(WSGIHandler):
     def __init__(self, adviser: Adviser) -> None:
         super().__init__()
         self._orders = asking_orders(adviser)
-        subjects = subjects_of(adviser.model)
+        subjects = subjects_of(adviser.model) | subjects_of(adviser.ranker())
         described = about(adviser.model, subjects.values())
         self._routes = Routes(Served(adviser, self._orders, described, subjects))
 

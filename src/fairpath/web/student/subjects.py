@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass, replace
 
-from fairpath.advice.model.catalogue import Entry
+from fairpath.advice.model.catalogue import Entry, description_of, known_as
 from fairpath.advice.model.model import Model
-from fairpath.advice.starter.colleges import College, Programme, college_by_id
+from fairpath.advice.starter.colleges import (
+    College,
+    Programme,
+    college_by_id,
+    own_name,
+    programmes_called,
+)
 from fairpath.advice.starter.facts import Facts, all_facts
-from fairpath.advice.starter.identity import description_of, known_as
-from fairpath.advice.starter.outlook import AWARDS, Level, Outlook, outlook_of, outlooks
-from fairpath.advice.starter.programmes import own_name, programmes_called
+from fairpath.advice.starter.outlook import AWARDS, Level, Outlook, outlook_of
 from fairpath.tables.table import fold
 
 
@@ -48,14 +52,16 @@ class Subject:
 
 
 def subjects_of(model: Model) -> dict[str, Subject]:
+    """With the pay and jobs of the model's level."""
     catalogue = model.catalogue
     college = college_by_id(catalogue.college_id) if catalogue.college_id else None
-    return {major: _subject(catalogue.entry(major), college) for major in model.majors}
+    return {major: _subject(catalogue.entry(major), college, model.level) for major in model.majors}
 
 
-def _subject(entry: Entry, college: College | None) -> Subject:
+def _subject(entry: Entry, college: College | None, level: str) -> Subject:
     name = known_as(entry)
-    main = Basis(name, all_facts()[name], outlooks()[fold(name)]) if name else None
+    outlook = outlook_of(name, level) if name else None
+    main = Basis(name, all_facts()[name], outlook) if name and outlook else None
     at_college = None
     if college:
         programmes = _programmes(entry.major, name, college)
