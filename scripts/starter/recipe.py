@@ -35,36 +35,39 @@ ASKING_ORDER = (
 
 @dataclass(frozen=True)
 class Recipe:
-    label_weight: float = 0.2  # on the logit, for each point of a label and each step of an answer
-    # The prior's standard deviation around a label's weight; 0 keeps the labels as written.
-    label_doubt: float = 0.06
-    # Of what answering high or low throughout says, which is mostly a habit.
-    level_discount: float = 0.35
-    # What a point of its subject's link adds to an activity's label: in a major that has labels
-    # of its own, which then count that much less, and in one that has none.
-    link_beside_label: float = 0.3
-    link_as_label: float = 0.6
-    # On the logit, for links of 0 to 3. Several weak links must not outweigh a strong one.
-    link_weights: tuple[float, ...] = (0, 1.5, 3.2, 5.4)
+    """Weights are on a major's logit. docs/starter.md gives the reason for each step."""
+
+    # Activities
+    label_weight: float = 0.2  # for each point of a label and each step of an answer
+    label_doubt: float = 0.06  # the prior's standard deviation around it; 0 keeps the labels
+    link_beside_label: float = 0.3  # the links' share of the labels, in a major that has its own
+    link_as_label: float = 0.6  # points of a label for each point of a link, in one that has none
+    level_discount: float = 0.35  # of what answering high or low throughout says
+    # For no link to anything enjoyed; for links of 1 to 3; and for a 3 that has the top answer.
+    strongest_link_weights: tuple[float, ...] = (-0.8, -0.6, -0.2, 0, 0.5)
+
+    # Subjects
+    link_weights: tuple[float, ...] = (0, 1.5, 3.2, 5.4)  # for links of 0 to 3
     link_base: float = -7.0  # the log odds of marking a subject that has a usual link
     smoothing: float = 2.0
     breadth_discount: float = 0.7
     popularity_discount: float = 0.45
     named_weight: float = 5.0
-    # For no link to anything enjoyed; for links of 1 to 3; and for a 3 that has the top answer.
-    strongest_link_weights: tuple[float, ...] = (-0.8, -0.6, -0.2, 0, 0.5)
-    few_marks: int = 5
-    focused_floor: float = 0.1
+
+    # How common majors are. A fifth of the test takers studied psychology, so shares are capped.
     popularity: float = 0.58
-    # A fifth of the test takers studied psychology, far more than of all students.
     largest_share: float = 0.03
     largest_short_share: float = 0.01
     smallest_share: float = 0.001
-    floor_of_three: float = 0.15
+
+    # Balance
+    reach_of_three: int = 40
     reach_of_five: int = 70
     log_merit: float = 0.2
-    batches: int = 8
+    few_marks: int = 5
+    focused_floor: float = 0.1
     headroom: float = 0.85
+    batches: int = 8
 
 
 def level_shares(people, recipe):
@@ -117,7 +120,9 @@ def unbalanced(people, recipe):
         item_subjects=ITEM_SUBJECTS,
         item_links=LINKS[ITEM_SUBJECTS] * (ratios.weights > 0),
     )
-    either = Terms(fit_floor=0, headroom=recipe.headroom, batches=recipe.batches)
+    either = Terms(
+        fit_floor=0, log_merit=recipe.log_merit, headroom=recipe.headroom, batches=recipe.batches
+    )
     return Model(
         method="unaware",
         majors=MAJORS,
@@ -129,10 +134,8 @@ def unbalanced(people, recipe):
         popularity=recipe.popularity,
         forms=forms,
         terms=(
-            replace(either, keep=1, places=3, fit_floor=recipe.floor_of_three),
-            replace(
-                either, keep=3, places=5, reach=recipe.reach_of_five, log_merit=recipe.log_merit
-            ),
+            replace(either, keep=1, places=3, reach=recipe.reach_of_three),
+            replace(either, keep=3, places=5, reach=recipe.reach_of_five),
         ),
         provenance=STARTER_PROVENANCE,
         subjects=subjects,

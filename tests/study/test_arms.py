@@ -30,14 +30,14 @@ def ranked(content, gender, k=3):
 def test_arms_share_the_first_place_the_fits_and_the_floor(contents, name, gender):
     shown, by_fit = (
         ranked(contents[name], gender),
-        ranked(contents["starter-unaware"], gender, k=30),
+        ranked(contents["starter-unaware"], gender, k=40),
     )
-    assert (by_fit.fit_ranks == np.arange(1, 31)).all()
+    assert (by_fit.fit_ranks == np.arange(1, 41)).all()
     assert (shown.majors[:, 0] == by_fit.majors[:, 0]).all()
     assert (shown.majors != by_fit.majors[:, :3]).any()
     assert (np.diff(shown.fit_ranks) > 0).all()
     assert np.allclose(shown.scores, np.take_along_axis(by_fit.scores, shown.fit_ranks - 1, axis=1))
-    floor = arm_model(contents["starter"]).terms[0].fit_floor
+    floor = arm_model(contents["starter"]).subjects.focused_floor
     assert (shown.scores[:, 2] >= floor * by_fit.scores[:, 2] - 1e-9).all()
 
 
