@@ -4,32 +4,67 @@ Prints the model card's tables.
 """
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from functools import partial
 
+import numpy as np
+import polars as pl
+from crowds import SURVEYED
 from measuring import accuracy, answering, balance, correlation_ranker, model_ranker, typing
 from people import GENDERS, read_people, split
-from recipe import ASKING_ORDER, Recipe, build, unbalanced
+from recipe import ASKING_ORDER, Recipe, build, unbalanced, with_population
 
 from fairpath.advice.model.file import save_model
 from fairpath.advice.starter import STARTER_MODEL
 from fairpath.advice.starter.activities import SHORT_FORM
+from fairpath.advice.training.balancing import balanced_on_population
 
 TEST_VISITORS = 1_800
+FOLDS = 5
 MAJORS_CHARTED = 6
 FORMS = {"short": ASKING_ORDER[:SHORT_FORM], "long": ASKING_ORDER}
 
 
-def at_each_level(model, by_fit, test):
-    """The balance of each kind of answer, at each level and length."""
-    answers = {f"{len(form)} activities": answering(test.visitors, form) for form in FORMS.values()}
-    answers["subjects"] = typing(test.young)
-    for level in model.level_names:
-        shipped, plain = model_ranker(model, level), model_ranker(by_fit, level)
-        for name, people in answers.items():
-            for terms in reversed(model.terms):
-                found = balance(shipped, plain, people, terms.places)
-                found["gap_by_fit"] = balance(plain, plain, people, terms.places)["gap"]
-                yield f"{level}, {name}, top {terms.places}", found
+def balance_rows(name, rankers, people, by_fit):
+    """`rankers` gives the ranker for a level."""
+    for level in by_fit.level_names:
+        shipped, plain = rankers(level), model_ranker(by_fit, level)
+        for terms in reversed(by_fit.terms):
+            found = balance(shipped, plain, people, terms.places)
+            found["gap_by_fit"] = balance(plain, plain, people, terms.places)["gap"]
+            yield f"{name}, {level}, top {terms.places}", found
+
+
+def from_activities(model, by_fit, test):
+    for form in FORMS.values():
+        people = answering(test.visitors, form)
+        yield from balance_rows(
+            f"{len(form)} activities", partial(model_ranker, model), people, by_fit
+        )
+
+
+def from_subjects(training, young, by_fit, recipe):
+    """The survey is small, so each fold of it is ranked with offsets from the other folds."""
+    young = young.filter(pl.max_horizontal(SURVEYED.values()) >= 4)
+    fold_of = np.random.default_rng(0).permutation(len(young)) % FOLDS
+    models = [
+        with_population(replace(training, young=young.filter(fold_of != fold)), recipe)
+        for fold in range(FOLDS)
+    ]
+
+    def rankers(level):
+        each = []
+        for model in (whole.at_level(level) for whole in models):
+            alone = [form for form in model.forms if not len(form.items)]
+            each.append(model_ranker(replace(model, forms=balanced_on_population(model, alone))))
+
+        def rank(people, k):
+            lists = np.array([ranker(people, k) for ranker in each])
+            return lists[fold_of, np.arange(len(people))]
+
+        return rank
+
+    return balance_rows("subjects", rankers, typing(young), by_fit)
 
 
 def against_others(model, by_fit, training, test):
@@ -76,7 +111,8 @@ def main():
     everyone, recipe = read_people(), Recipe()
     training, test = split(everyone, TEST_VISITORS, seed=0)
     model, by_fit = build(training, recipe), unbalanced(training, recipe)
-    print_table(at_each_level(model, by_fit, test))
+    print_table(from_activities(model, by_fit, test))
+    print_table(from_subjects(training, everyone.young, by_fit, recipe))
     figures = against_others(model, by_fit, training, test)
     print_table(
         (f"{ranking}, {form}", found)

@@ -21,6 +21,7 @@ _NEVER = 9  # a cut that nobody passes
 _TRIAL_PEOPLE = 100_000
 _DECIMALS = 3
 _COUPLING = 0.6  # the correlation of a subject with its own activities; assumed
+_CUT_RATINGS_KEEP = 0.93  # of a difference in a normal variable, once it is cut into five steps
 _LEAST_VARIANCE = 0.15  # in any direction, for estimated correlations to be possible together
 SURVEYED = {
     at: ABOUT[name]["survey"] for at, name in enumerate(SUBJECTS) if "survey" in ABOUT[name]
@@ -75,9 +76,17 @@ def _surveyed(young):
 
 
 def _as_surveyed(young, gender):
-    """A rating of 4 is curious, and 5 is love."""
+    """A rating of 4 is curious, and 5 is love.
+
+    The genders share their cuts but for one shift a subject, which comes from whole ratings. Each
+    gender's own rates, from a few hundred people, would carry twice the noise into the offsets.
+    """
+    women, men = (_surveyed(young.filter(gender=each)) for each in GENDERS)
+    spread = np.sqrt((women.var(axis=0) + men.var(axis=0)) / 2)
+    lean = (women.mean(axis=0) - men.mean(axis=0)) / spread / _CUT_RATINGS_KEEP
+    shared = (_cuts(women, _STEPS[2:]) + _cuts(men, _STEPS[2:])) / 2
     cuts = np.full((len(SUBJECTS), 2), float(_NEVER))
-    cuts[list(SURVEYED)] = _cuts(_surveyed(young.filter(gender=gender)), _STEPS[2:])
+    cuts[list(SURVEYED)] = shared - lean[:, None] * (0.5 if gender == "female" else -0.5)
     return cuts
 
 

@@ -47,7 +47,7 @@ class Recipe:
     strongest_link_weights: tuple[float, ...] = (-0.8, -0.6, -0.2, 0, 0.5)
 
     # Subjects
-    link_weights: tuple[float, ...] = (0, 1.5, 3.2, 5.4)  # for links of 0 to 3
+    link_weights: tuple[float, ...] = (0, 1.5, 3.4, 5.0)  # for links of 0 to 3
     link_base: float = -7.0  # the log odds of marking a subject that has a usual link
     smoothing: float = 2.0
     breadth_discount: float = 0.7

@@ -264,3 +264,9 @@ def test_a_study_ignores_the_browsers_language(tmp_path):
             html = httpx.get(f"{server.url}{path}?lang=es", headers=SPANISH).text
             assert '<html lang="en"' in html and "Skip to the content" in html
             assert not Page(html).switches
+
+
+def test_a_translation_of_an_activitys_first_wording_serves_for_its_new_one(tmp_path):
+    path = tmp_path / "fr.po"
+    path.write_text('msgid "Repair a tap that leaks"\nmsgstr "Réparer un robinet"\n', "utf-8")
+    assert read_catalogue(path)["Repair a leaky faucet"].string == "Réparer un robinet"

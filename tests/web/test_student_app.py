@@ -316,3 +316,24 @@ def test_from_a_likes_file_to_a_served_questionnaire(likers, cli, browser, tmp_p
         assert shown(page) == model.recommend(pl.DataFrame([answers])).table["major"].to_list()
         page.goto((tmp_path / "r.html").as_uri())
         assert_accessible(page)
+
+
+def test_the_api_takes_own_words_and_a_level():
+    with serving("serve", "--workers", 1) as server:
+
+        def advise(**body):
+            return httpx.post(server.url + "api/recommend", json=body)
+
+        asked = httpx.get(server.url + "api/questions").json()
+        assert len(asked["subjects"]) == 64 and asked["levels"] == ["bachelor", "short", "any"]
+        for level, award in (("bachelor", "bachelor"), ("short", "associate")):
+            found = advise(loves=["nursing", "zorblax"], curious="kids", level=level).json()
+            first, *others = found["recommendations"]
+            assert first["major"] == "Nursing" and len(others) == 4
+            assert first["outlook"]["graduates"]["level"] == award
+            assert (
+                found["words"]["unknown"] == ["zorblax"] and first["reasons"][0]["mark"] == "love"
+            )
+        for body, field in (({"loves": "zorblax"}, "loves"), ({"level": "phd"}, "level")):
+            refusal = advise(**body)
+            assert refusal.status_code == 422 and refusal.json()["detail"][0]["loc"][-1] == field

@@ -14,6 +14,9 @@ from fairpath.core.interests import Ratings
 
 CURIOUS, LOVE = 1, 2  # so that being curious counts half
 STRONG = 2  # a link that a student would see the sense of
+# The least sum of links times marks that lifts a major for a focused person: the subject that it
+# is about, loved, or two interests.
+_FOCUSED_SUPPORT = 5
 _NAMED = 4  # the link from a major's own name; a subject's is 3 at most
 
 
@@ -60,15 +63,12 @@ class Subjects:
         return found if marks is None else found.clip(min=3 * (_sums(marks, self.topic_links) > 0))
 
     def supported(self, enjoyed: Ints, marks: Ints | None) -> Mask:
-        """(people, sources): whether a strong link allows a source to be lifted.
-
-        For a focused person it takes the subject that the major is about, or two strong links.
-        """
+        """(people, sources): whether a strong link allows a source to be lifted."""
         found = _sums(enjoyed, self.item_links >= STRONG) > 0
         if marks is None:
             return found
-        strength = _sums(marks > 0, self.topic_links * (self.topic_links >= STRONG))
-        return found | (strength >= STRONG + self.focused(marks)[:, None])
+        enough = _sums(marks, self.topic_links) >= _FOCUSED_SUPPORT * self.focused(marks)[:, None]
+        return found | (enough & (_sums(marks, self.topic_links >= STRONG) > 0))
 
     def focused(self, marks: Ints | None) -> Mask:
         """Who marked only a few subjects, or none.
