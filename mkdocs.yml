@@ -21,6 +21,7 @@ nav:
   - index.md
   - Guides:
       - Students: students.md
+      - Lists from interests: lists.md
       - Languages: languages.md
       - Your college's app: college.md
       - Your own majors: tailoring.md

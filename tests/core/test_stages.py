@@ -97,7 +97,7 @@ def test_an_explanations_parts_add_up_to_the_logit(raters, likers, kind, method)
     interests = read_people(model, read_table(people.head(5)), likes, PeopleOptions()).interests
     profiles = model.profile(interests)
     ranking = model.rank(profiles, 100)
-    logits = np.empty(ranking.scores.shape)
+    logits = model.source_head_at(-1).intercepts[ranking.majors]
     for explanation in explain(model, interests, profiles, ranking.majors):
-        logits[explanation.people] = explanation.base + explanation.parts.sum(axis=2)
+        logits[explanation.people] += explanation.parts.sum(axis=2)
     assert np.allclose(softmax(logits), ranking.scores, atol=1e-5)

@@ -26,7 +26,9 @@ HERE = Path(__file__).parent
 def test_a_stored_model_gives_the_lists_that_it_always_did(path):
     model = fairpath.load(path)
     likes = None if model.model.scale else path.with_name("likes.csv")
-    found = model.recommend(path.with_name("people.csv"), likes=likes).table
+    found = model.recommend(path.with_name("people.csv"), likes=likes).table.drop(
+        "remark", strict=False
+    )
     assert_frame_equal(found, pl.read_csv(path.with_suffix(".csv")), rel_tol=1e-3)
 
 

@@ -127,9 +127,9 @@ def test_parts_add_up_to_the_logit_whatever_is_answered_and_marked():
     marks = read_marks(model, loves, ["animals" if typed else "" for typed in loves]).marks
     profiles = model.profile(ratings, marks=marks)
     ranking = model.rank(profiles, len(model.majors))
-    logits = np.empty(ranking.scores.shape)
+    logits = np.take_along_axis(model.base_logits(model.head, profiles), ranking.majors, axis=1)
     for explanation in explain(model, ratings, profiles, ranking.majors):
-        logits[explanation.people] = explanation.base + explanation.parts.sum(axis=2)
+        logits[explanation.people] += explanation.parts.sum(axis=2)
     assert np.allclose(softmax(logits), ranking.scores, atol=1e-5)
 
 

@@ -22,6 +22,7 @@ from fairpath.advice.training.cohort import cohort_from, optional_table
 from fairpath.advice.training.questions import Vocabulary, read_questions
 from fairpath.advice.training.spellings import TypedMajors
 from fairpath.advice.training.trainer import Trainer
+from fairpath.core.threads import repeatable
 from fairpath.errors import InputError
 from fairpath.options import method_takes, takes
 from fairpath.tables.groups import read_groupings
@@ -46,7 +47,8 @@ class Recommender:
     @method_takes(RecommendOptions)
     def recommend(self, options: RecommendOptions) -> Recommendations:
         """The top `k` majors for everyone with enough known interests."""
-        return recommend(self.model, options)
+        with repeatable():
+            return recommend(self.model, options)
 
     @method_takes(CalibrateOptions)
     def calibrate(self, options: CalibrateOptions) -> Recommender:

@@ -41,12 +41,12 @@ class Words:
     def sentences(self) -> list[str]:
         guesses = (f"{shorten(one.typed)} as {shorten(one.read_as)}" for one in self.guessed)
         listed = {
-            "Not known, so not counted:": some(map(shorten, self.unknown)),
-            "Read": some(guesses),
-            "Left out as dislikes:": some(map(shorten, self.disliked)),
-            "A match for these words, but not on offer in this list:": some(self.not_offered),
+            "Not known, so not counted:": [shorten(word) for word in self.unknown],
+            "Read": list(guesses),
+            "Left out as dislikes:": [shorten(words) for words in self.disliked],
+            "A match for these words, but not on offer in this list:": self.not_offered,
         }
-        return [f"{opening} {names}." for opening, names in listed.items() if names]
+        return [f"{opening} {some(names)}." for opening, names in listed.items() if names]
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,7 +45,7 @@ SAYS_LITTLE = (
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """For some people and k majors each: `base + parts.sum(axis=2)` is each major's logit."""
+    """For some people and k majors each. The parts and `Model.base_logits` add up to the logit."""
 
     people: Ints  # (people,) positions among those explained
     items: Ints  # (people, answers) positions in `interest_names`; the padding has parts of 0
@@ -53,7 +53,6 @@ class Explanation:
     # (people, answers) a mark, a like, or a rating above the scale's middle and the usual answer
     enjoyed: Mask
     parts: Floats  # (people, k, answers)
-    base: Floats  # (people, k)
     links: Ints | None = None  # (people, k, answers) in a model with subjects
 
 
@@ -178,7 +177,7 @@ def explain(
     for index in set(profiles.heads.tolist()):
         people, head = np.flatnonzero(profiles.heads == index), model.source_head_at(index)
         if isinstance(interests, Ratings):
-            own = interests.take(people), profiles.take(people), sources[people]
+            own = interests.take(people), profiles.take(people).marks, sources[people]
             found = _explain_ratings(model, head, *own)
         else:
             found = _explain_likes(model, head, interests.take(people), sources[people])
@@ -187,10 +186,10 @@ def explain(
 
 
 def _explain_ratings(
-    model: Model, head: Head, ratings: Ratings, profiles: Profiles, sources: Ints
+    model: Model, head: Head, ratings: Ratings, marks: Ints | None, sources: Ints
 ) -> Iterator[Explanation]:
     encoder, subjects = model.encoder, model.subjects
-    counted = model.counted(ratings, profiles.marks)
+    counted = model.counted(ratings, marks)
     assert isinstance(encoder, RatingsEncoder | CompletingEncoder) and isinstance(counted, Ratings)
     weighed, enjoyed = encoder.weigh(counted), model.enjoyed(counted)
     block = max(_BLOCK_CELLS // (sources.shape[1] * len(ratings.items)), 1)
@@ -198,18 +197,17 @@ def _explain_ratings(
         effects = head.weights.T @ basis[asked].T  # (sources, asked) of one unit of each answer
         for piece in blocks(len(sharing), block):
             rows = sharing[piece]
-            cells, own = np.ix_(rows, asked), profiles.take(rows)
+            cells = np.ix_(rows, asked)
             explanation = Explanation(
                 people=rows,
                 items=np.broadcast_to(asked, (len(rows), len(asked))),
                 answers=ratings.values[cells],
                 enjoyed=enjoyed[cells],
                 parts=effects[sources[rows]] * weighed[cells][:, None, :],
-                base=np.take_along_axis(model.base_logits(head, own), sources[rows], axis=1),
                 links=subjects.item_links[asked].T[sources[rows]] if subjects else None,
             )
-            if subjects and own.marks is not None:
-                explanation = _with_marks(explanation, subjects, own.marks, sources[rows])
+            if subjects and marks is not None:
+                explanation = _with_marks(explanation, subjects, marks[rows], sources[rows])
             yield explanation
 
 
@@ -255,5 +253,4 @@ def _explain_likes(model: Model, head: Head, likes: Likes, sources: Ints) -> Ite
         parts = (
             weights[sources[rows]] @ encoder.basis[items].transpose(0, 2, 1) * weighed[:, None, :]
         )
-        base = head.intercepts[sources[rows]]
-        yield Explanation(rows, items, liked.astype(float), liked, parts, base)
+        yield Explanation(rows, items, liked.astype(float), liked, parts)

@@ -58,26 +58,33 @@ class Subjects:
 
         Marks have weights of their own, so any link to one counts as a plain 3.
         """
-        found = np.sum([_sums(enjoyed, self.item_links >= link) > 0 for link in (1, 2, 3)], axis=0)
-        found += _sums(enjoyed == LOVE, self.item_links == 3) > 0
-        return found if marks is None else found.clip(min=3 * (_sums(marks, self.topic_links) > 0))
+        found = np.zeros((len(enjoyed), len(self.sources)), dtype=np.int8)
+        if enjoyed.any():
+            for links in self._items_from:
+                found += _sums(enjoyed, links) > 0
+            found += _sums(enjoyed == LOVE, self._items_from[-1]) > 0
+        if marks is not None:
+            np.maximum(found, 3, out=found, where=_sums(marks, self._topics_from[0]) > 0)
+        return found
 
     def supported(self, enjoyed: Ints, marks: Ints | None) -> Mask:
         """(people, sources): whether a strong link allows a source to be lifted."""
-        found = _sums(enjoyed, self.item_links >= STRONG) > 0
+        found = _sums(enjoyed, self._items_from[STRONG - 1]) > 0
         if marks is None:
             return found
-        enough = _sums(marks, self.topic_links) >= _FOCUSED_SUPPORT * self.focused(marks)[:, None]
-        return found | (enough & (_sums(marks, self.topic_links >= STRONG) > 0))
+        every_link, strong_links, _ = self._topics_from
+        enough = _sums(marks, every_link) >= _FOCUSED_SUPPORT * self.focused(marks)[:, None]
+        return found | (enough & (_sums(marks, strong_links) > 0))
 
     def focused(self, marks: Ints | None) -> Mask:
-        """Who marked only a few subjects, or none.
+        """Who marked only a few subjects, or used words that name a major.
 
         Those tell one story: someone who loves rockets and math has no wish to see Accounting.
         """
         if marks is None:
             return np.ones(1, dtype=bool)
-        return np.count_nonzero(marks[:, : len(self.names)], axis=1) <= self.few_marks
+        subjects, named = np.hsplit(marks, [len(self.names)])
+        return (np.count_nonzero(subjects, axis=1) <= self.few_marks) | named.any(axis=1)
 
     def for_sources(self, kept: Ints) -> Subjects:
         return replace(
@@ -88,6 +95,19 @@ class Subjects:
             item_links=self.item_links[:, kept],
         )
 
+    @cached_property
+    def _items_from(self) -> Floats:
+        return _from_each_strength(self.item_links)
 
-def _sums(rows: Ints | Mask, links: Ints | Mask) -> Floats:
-    return rows.astype(np.float32) @ links.astype(np.float32)  # far faster than on integers
+    @cached_property
+    def _topics_from(self) -> Floats:
+        return _from_each_strength(self.topic_links)
+
+
+def _from_each_strength(links: Ints) -> Floats:
+    """The links of 1 or more, 2 or more and 3 or more, as floats, which multiply far faster."""
+    return np.array([links * (links >= least) for least in (1, 2, 3)], dtype=np.float32)
+
+
+def _sums(rows: Ints | Mask, links: Floats) -> Floats:
+    return rows.astype(np.float32) @ links

@@ -6,10 +6,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from itertools import chain
 from operator import add
 from pathlib import Path
+from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -25,8 +26,7 @@ _ACCENTS = re.compile("[\u0300-\u036f'’]")
 _ONE_SLIP, _WRONG_LETTER, _TWO_SLIPS = 6, 9, 12
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(NamedTuple):
     subjects: tuple[str, ...] = ()
     majors: tuple[str, ...] = ()  # those that the words name
 
@@ -47,9 +47,13 @@ class Reading:
         return Reading(*map(add, vars(self).values(), vars(other).values(), strict=True))
 
 
-@dataclass(frozen=True)
-class _Match:
-    typed: list[str]
+class _Word(NamedTuple):
+    typed: str
+    plain: str
+
+
+class _Match(NamedTuple):
+    words: list[_Word]
     meaning: Meaning | None  # None for an unknown word
     guessed: tuple[tuple[str, str], ...] = ()
 
@@ -66,46 +70,58 @@ class Lexicon:
         self._conjunctions, self._general = grammar["conjunctions"], grammar["general"]
         self._small, self._filler = grammar["small"] | self._conjunctions, grammar["filler"]
         self._negations, self._contrasts = grammar["negations"], grammar["contrasts"]
-        self._spellings: dict[str, str] = {}
+
+        self._spellings: dict[str, str] = {}  # of every known word, by its plain form
         found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for kind in _KINDS:
             for topic, languages in tables[kind].items():
                 for phrase in chain(*languages.values()):
-                    found[self._learn(phrase)][kind].append(topic)
-        self._exact = {
-            key: Meaning(*(tuple(dict.fromkeys(topics[kind])) for kind in _KINDS))
-            for key, topics in found.items()
-        }
+                    found[phrase][kind].append(topic)
+        self._exact: dict[str, Meaning] = {}
+        for phrase, topics in found.items():
+            key = self._learn(phrase)
+            known = self._exact.get(key, Meaning())
+            self._exact[key] = Meaning(
+                tuple(dict.fromkeys([*known.subjects, *topics["subjects"]])),
+                tuple(dict.fromkeys([*known.majors, *topics["majors"]])),
+            )
         for name, label in SUBJECTS.items():  # so that typing a subject is the same as ticking it
             self._exact[self._learn(name)] = self._exact[self._learn(label)] = Meaning((name,))
-        run_together = {key.replace(" ", ""): one for key, one in self._exact.items()}
-        singular = {self._singular(key.split()): one for key, one in self._exact.items()}
-        self._loose = run_together | singular
-        self._longest = max(key.count(" ") for key in self._exact) + 1
-        self._by_initial: dict[str, list[str]] = defaultdict(list)
+
+        # Phrases run together, as in "videogames", and with every word in the singular.
+        self._loose = {key.replace(" ", ""): meaning for key, meaning in self._exact.items()}
+        self._longest: dict[str, int] = {}  # the most words in a phrase, by its first one
+        for key, meaning in self._exact.items():
+            first, *_ = words = [self._singular(word) for word in key.split()]
+            self._loose[" ".join(words)] = meaning
+            self._longest[first] = max(self._longest.get(first, 1), len(words))
+        # The words that a slip may stand for, by its first letter and its length.
+        self._near: dict[tuple[str, int], list[str]] = defaultdict(list)
         for word in self._spellings:
-            self._by_initial[word[0]].append(word)
+            for length in range(max(len(word) - 2, _ONE_SLIP), len(word) + 3):
+                if abs(length - len(word)) <= _slips(length):
+                    self._near[word[0], length].append(word)
 
     def read(self, piece: str) -> Reading:
         """`piece` is one hobby, or one clause about several."""
-        typed = _WORD.findall(unicodedata.normalize("NFC", piece))
-        if meaning := self._meaning(self._content(piece)):
-            return self._hobby([_Match(typed, meaning)])
-        reading = Reading()
-        for clause, negated in self._clauses(typed):
+        words = _words(piece)
+        if meaning := self._meaning(self._content(words)):
+            return _hobby([_Match(words, meaning)])
+        readings = []
+        for clause, negated in self._clauses(words):
             if not negated:
-                reading = sum(map(self._hobby, self._hobbies(clause)), reading)
+                readings += [_hobby(self._specific(matches)) for matches in self._hobbies(clause)]
             elif len(clause) > 1:
-                reading += Reading(disliked=(" ".join(clause),))
-        if reading.topics or reading.disliked:
-            return reading
+                readings.append(Reading(disliked=(" ".join(word.typed for word in clause),)))
+        if any(reading.topics or reading.disliked for reading in readings):
+            return reduce(add, readings)
         return Reading(unknown=(" ".join(piece.split()),))
 
-    def _clauses(self, typed: list[str]) -> Iterator[tuple[list[str], bool]]:
+    def _clauses(self, words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
         """A negation holds up to the next contrast, as in "not math but art"."""
-        clause, negated = list[str](), False
-        for word in typed:
-            negates, contrasts = plain(word) in self._negations, plain(word) in self._contrasts
+        clause, negated = list[_Word](), False
+        for word in words:
+            negates, contrasts = word.plain in self._negations, word.plain in self._contrasts
             if (negates and not negated) or contrasts:
                 yield clause, negated
                 clause, negated = [], negates
@@ -113,66 +129,59 @@ class Lexicon:
                 clause.append(word)
         yield clause, negated
 
-    def _hobbies(self, clause: list[str]) -> Iterator[list[_Match]]:
+    def _hobbies(self, clause: list[_Word]) -> Iterator[list[_Match]]:
         """The matches between one conjunction and the next. A phrase may span one."""
-        places = [at for at, word in enumerate(clause) if plain(word) not in self._small]
-        typed = [clause[at] for at in places]
-        as_typed = [plain(word) for word in typed]
-        words = [self._corrected(word) for word in as_typed]
+        places = [at for at, word in enumerate(clause) if word.plain not in self._small]
+        words = [clause[at] for at in places]
+        meant = [self._corrected(word.plain) for word in words]
         matches, start = list[_Match](), 0
         while start < len(words):
-            before = clause[places[start - 1] : places[start]] if start else []
-            if not self._conjunctions.isdisjoint(map(plain, before)):
+            between = clause[places[start - 1] : places[start]] if start else []
+            if any(word.plain in self._conjunctions for word in between):
                 yield matches
                 matches = []
-            for end in range(min(start + self._longest, len(words)), start, -1):
-                if meaning := self._meaning(words[start:end]):
+            longest = self._longest.get(self._singular(meant[start]), 1)
+            for end in range(min(start + longest, len(words)), start, -1):
+                if meaning := self._meaning(meant[start:end]):
                     break
-            slips = [at for at in range(start, end) if words[at] != as_typed[at]]
-            guessed = tuple((typed[at], self._spellings[words[at]]) for at in slips)
-            if meaning or as_typed[start] not in self._filler:
-                matches.append(_Match(typed[start:end], meaning, guessed if meaning else ()))
+            if meaning:
+                slips = (at for at in range(start, end) if meant[at] != words[at].plain)
+                guessed = tuple((words[at].typed, self._spellings[meant[at]]) for at in slips)
+                matches.append(_Match(words[start:end], meaning, guessed))
+            elif words[start].plain not in self._filler:
+                matches.append(_Match(words[start:end], None))
             start = end
         yield matches
 
-    def _hobby(self, matches: list[_Match]) -> Reading:
+    def _specific(self, matches: list[_Match]) -> list[_Match]:
         """Beside other words, a general one says nothing: "running" is not "running a server"."""
-        if len(matches) > 1:
-            specific = [one for one in matches if plain(" ".join(one.typed)) not in self._general]
-            matches = specific or matches
-        meanings = [match.meaning for match in matches if match.meaning]
-        unknown = tuple(match.typed[0] for match in matches if not match.meaning)
-        guessed = tuple(slip for match in matches for slip in match.guessed)
-        subjects = [subject for meaning in meanings for subject in meaning.subjects]
-        named = tuple(meaning.majors for meaning in meanings if meaning.majors)
-        topics = [*subjects, *chain(*named)]
-        if not (unknown or guessed):
-            topics += [*(subjects if len(set(subjects)) == 1 else ()), *chain(*named)]
-        return Reading(tuple(topics), named, unknown, guessed)
+        specific = [
+            match
+            for match in matches
+            if len(match.words) > 1 or match.words[0].plain not in self._general
+        ]
+        return specific or matches
 
     def _meaning(self, words: Sequence[str]) -> Meaning | None:
         if meaning := self._exact.get(" ".join(words)):
             return meaning
         if len(words) == 1 and words[0] in self._filler:  # "new" is no singular of "news"
             return None
-        return self._loose.get(self._singular(words))
+        return self._loose.get(" ".join(map(self._singular, words)))
 
-    def _singular(self, words: Sequence[str]) -> str:
-        def of(word: str) -> str:
-            if len(word) < len("cats") or not word.endswith("s"):
-                return word
-            forms = word[:-1], word.removesuffix("ies") + "y", word.removesuffix("es")
-            return next((one for one in forms if one != word and one in self._spellings), forms[0])
-
-        return " ".join(map(of, words))
+    def _singular(self, word: str) -> str:
+        if len(word) < len("cats") or word[-1] != "s":
+            return word
+        forms = word[:-1], word.removesuffix("ies") + "y", word.removesuffix("es")
+        return next((one for one in forms if one != word and one in self._spellings), forms[0])
 
     def _corrected(self, word: str) -> str:
         """The nearest known word that has the same first letter, if this one is a slip for it."""
         if len(word) < _ONE_SLIP or word in self._filler or word in self._spellings:
             return word
-        if self._singular([word]) in self._spellings or self._meaning([word]):
+        if self._singular(word) in self._spellings or self._meaning([word]):
             return word
-        slips, known = 1 + (len(word) >= _TWO_SLIPS), self._by_initial.get(word[0], ())
+        slips, known = _slips(len(word)), self._near.get((word[0], len(word)), ())
         for near, _, _ in process.extract(word, known, scorer=OSA.distance, score_cutoff=slips):
             if len(word) >= _WRONG_LETTER or len(near) != len(word) or sorted(near) == sorted(word):
                 return near
@@ -180,12 +189,34 @@ class Lexicon:
 
     def _learn(self, phrase: str) -> str:
         """The phrase's key. Its words become known."""
-        self._spellings |= {plain(word): word.lower() for word in _WORD.findall(phrase)}
-        return " ".join(self._content(phrase))
+        words = _words(phrase)
+        for word in words:
+            self._spellings[word.plain] = word.typed.lower()
+        return " ".join(self._content(words))
 
-    def _content(self, phrase: str) -> list[str]:
-        words = _WORD.findall(plain(phrase))
-        return [word for word in words if word not in self._small] or words
+    def _content(self, words: list[_Word]) -> list[str]:
+        every = [word.plain for word in words]
+        return [word for word in every if word not in self._small] or every
+
+
+def _hobby(matches: list[_Match]) -> Reading:
+    meanings = [match.meaning for match in matches if match.meaning]
+    unknown = tuple(match.words[0].typed for match in matches if not match.meaning)
+    guessed = tuple(slip for match in matches for slip in match.guessed)
+    subjects = [subject for meaning in meanings for subject in meaning.subjects]
+    named = tuple(meaning.majors for meaning in meanings if meaning.majors)
+    topics = [*subjects, *chain(*named)]
+    if not (unknown or guessed):
+        topics += [*(subjects if len(set(subjects)) == 1 else ()), *chain(*named)]
+    return Reading(tuple(topics), named, unknown, guessed)
+
+
+def _slips(length: int) -> int:
+    return 1 if length < _TWO_SLIPS else 2
+
+
+def _words(text: str) -> list[_Word]:
+    return [_Word(word, plain(word)) for word in _WORD.findall(unicodedata.normalize("NFC", text))]
 
 
 @cache
@@ -199,4 +230,6 @@ def pieces(text: str) -> list[str]:
 
 def plain(text: str) -> str:
     """Without case, accents or apostrophes."""
+    if text.isascii():
+        return text.lower().replace("'", "")
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
