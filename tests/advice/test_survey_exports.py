@@ -46,11 +46,19 @@ def test_a_code_for_a_skip_is_refused_until_it_is_named(people, code, rows):
     )
 
 
-@pytest.mark.parametrize("low", [0, -2])
-def test_a_usual_scale_is_taken_as_it_is(people, low):
-    shifted = people.with_columns(pl.col("^Q.*$") - 1 + low)
-    scale = fairpath.train(shifted, interests=QUESTIONS).model.scale
-    assert (scale.low, scale.high) == (low, low + 4)
+def test_a_usual_scale_is_taken_as_it_is(people):
+    scale = fairpath.train(
+        people.with_columns(pl.col("^Q.*$") - 3), interests=QUESTIONS
+    ).model.scale
+    assert (scale.low, scale.high) == (-2, 2)
+
+
+def test_a_lowest_answer_of_zero_may_be_a_skip(people):
+    shifted = people.with_columns(pl.col("^Q.*$") - 1)
+    with pytest.raises(InputError, match=r"`missing` \(0\).*`scale` 0:4"):
+        fairpath.train(shifted, interests=QUESTIONS)
+    assert fairpath.train(shifted, interests=QUESTIONS, scale="0:4").model.scale.low == 0
+    assert fairpath.train(shifted, interests=QUESTIONS, missing="0").model.scale.low == 1
 
 
 def test_every_cell_out_of_range_is_named_at_once(people):

@@ -67,3 +67,32 @@ def test_look_alikes_are_reported_and_kept_apart(header, cells, named):
     found = grouping(header, cells)
     assert set(found.names) == set(cells)
     assert named in found.notes[0]
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "I do not wish to answer. (United States of America)",
+        "I don't wish to self-identify",
+        "I'd rather not say",
+        "Prefer not to say",
+        "Opt Out",
+        "Not Declared",
+        "Sex Not Available",
+        "Race/ethnicity unknown",
+        "Decline To Self Identify",
+        "(missing)",
+        "N/A",
+    ],
+)
+def test_a_refusal_to_answer_is_no_group(label):
+    found = grouping("race", ["Black", "White", label])
+    assert (found.names, found.codes.tolist()) == (["Black", "White"], [0, 1, -1])
+    assert label in found.notes[-1]
+
+
+@pytest.mark.parametrize(
+    "label", ["NA", "None", "Other", "Not listed", "Not Hispanic", "Prefer to self-describe"]
+)
+def test_an_answer_is_a_group(label):
+    assert label in grouping("race", ["Black", "White", label]).names

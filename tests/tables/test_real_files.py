@@ -13,7 +13,9 @@ import pytest
 import xlsxwriter
 
 from fairpath.errors import InputError
+from fairpath.tables.listed_likes import gather_likes
 from fairpath.tables.options import ReadingOptions
+from fairpath.tables.rating_columns import columns_asking
 from fairpath.tables.ratings import Scale, read_ratings
 from fairpath.tables.reading import read_table
 from fairpath.tables.writing import write_table
@@ -149,7 +151,7 @@ def test_a_point_among_semicolons_may_mark_thousands(read):
 
 def test_other_encodings_are_named_or_refused(read):
     russian = "id,sex\n1,Жен\n2,Муж\n".encode("cp1251")
-    for content in (russian, "id,m\n1,Économie\n2,".encode() + b"\xe9\n"):
+    for content in (b"id,m\n1,\x81\x8d\n", "id,m\n1,a\n".encode("utf-16-le")):
         with pytest.raises(InputError, match="`encoding`"):
             read(content)
     assert read(russian, encoding="windows-1251").text("sex").to_list() == ["Жен", "Муж"]
@@ -235,3 +237,73 @@ def test_words_that_are_not_the_scales_are_named_beside_those_that_are(read):
     table = read("id,a,b\n1,Like,Love\n2,Meh,Dislike\n3,NA,2\n")
     with pytest.raises(InputError, match="'Love', 'Meh', and the scale's words are Dislike, Like"):
         read_ratings(table, ["a", "b"], Scale.parse("Dislike,Like"))
+
+
+@pytest.mark.parametrize("label", ["Иван", "€5", "女性", "Ωμέγα"])
+def test_a_small_table_of_utf8_is_read(read, label):
+    assert read(f"g,ok,n\n{label},1,300\n{label},0,700\nB,1,500\n").text("g")[0] == label
+
+
+def test_a_stata_float_is_the_number_that_was_typed(tmp_path):
+    scores = pd.DataFrame({"score": pd.Series([0.7, 0.1], dtype="float32")})
+    scores.to_stata(tmp_path / "t.dta", write_index=False)
+    assert read_table(tmp_path / "t.dta").numbers("score").to_list() == [0.7, 0.1]
+
+
+ASKED = {"art": "Paint a wall", "law": "Argue a case", "lab": "Test a sample"}
+GRID = {f"Q1_{at}": f"Would you enjoy it? - {text}" for at, text in enumerate(ASKED.values(), 1)}
+
+
+@pytest.mark.parametrize("own", [{"ResponseId": "Response ID"}, {}])
+def test_qualtrics_questions_are_found_by_their_wording(read, own):
+    rows = [GRID | own, (GRID | own).values(), ["3"] * len(GRID | own)]
+    table = read("".join(",".join(row) + "\n" for row in rows))
+    assert columns_asking(table, ASKED) == dict(zip(ASKED, GRID, strict=True))
+    assert table.numbers("Q1_1").to_list() == [3]
+
+
+def test_qualtrics_spss_export_has_its_wording_and_no_previews(tmp_path):
+    answers = {"ResponseId": ["R_1", "R_2"], "Status": [1, 0]} | {name: [1, 4] for name in GRID}
+    pyreadstat.write_sav(
+        pd.DataFrame(answers),
+        str(tmp_path / "t.sav"),
+        column_labels=GRID,
+        variable_value_labels={"Status": {0: "IP Address", 1: "Survey Preview"}},
+    )
+    table = read_table(tmp_path / "t.sav")
+    assert columns_asking(table, ASKED) == dict(zip(ASKED, GRID, strict=True))
+    assert table.numbers("Q1_1").to_list() == [4]
+
+
+def test_ratings_labelled_only_at_their_ends_are_their_codes(tmp_path):
+    def ratings(labels):
+        path, frame = tmp_path / "t.sav", pd.DataFrame({"art": [1, 2, 3]})
+        pyreadstat.write_sav(frame, str(path), variable_value_labels={"art": labels})
+        return read_ratings(read_table(path), ["art"], Scale.parse("No,Maybe,Yes")).values.ravel()
+
+    assert ratings({1: "Not at all", 3: "Very much"}).tolist() == [1, 2, 3]
+    assert ratings({1: "Yes", 2: "Maybe", 3: "No"}).tolist() == [3, 2, 1]
+    with pytest.raises(InputError, match="another order"):
+        ratings({1: "Yes", 3: "No"})
+
+
+@pytest.mark.parametrize("separator", [", ", ";"])
+@pytest.mark.parametrize("option", ["Hiking, camping", "Food, Drink, Travel"])
+@pytest.mark.parametrize("is_known", [False, True])
+def test_tick_boxes_are_read_as_ticked(separator, option, is_known):
+    ticked = [["Art", option], [option, "Music"], ["Art", "Music"], [option], ["Art", "Sport"]] * 2
+    ticked.append(["Music", "chess; go" if separator != ";" else "chess, go"])
+    ids = pl.Series([str(at) for at in range(len(ticked))])
+    table = read_table({"id": ids, "likes": list(map(separator.join, ticked))})
+    known = ["Art", option] if is_known else []
+    likes, _ = gather_likes(table, "id", ids, listed_in="likes", known=known)
+    found = [{likes.items[at] for at in row.nonzero()[0]} for row in likes.matrix.toarray()]
+    assert found == list(map(set, ticked))
+
+
+def test_missing_can_name_its_column(read):
+    content = "sex,hired,pay\n0,0,<=50K\nF,1,>50K\n"
+    table = read(content, missing=["Sex=0", "<=50K"])
+    assert table.frame.row(0) == (None, "0", None)
+    with pytest.raises(InputError, match="no column 'sec'"):
+        read(content, missing="sec=0")

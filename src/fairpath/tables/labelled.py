@@ -7,6 +7,7 @@ from typing import Any
 import polars as pl
 
 from fairpath.errors import InputError
+from fairpath.tables.qualtrics import only_responses
 from fairpath.tables.table import Table
 
 
@@ -21,13 +22,17 @@ def read_labelled(content: bytes, name: str, *, stata: bool, encoding: str | Non
         raise InputError(
             f"{name} cannot be read as an SPSS or Stata file: {error}. Save it again, or as .csv."
         ) from None
+    singles = [name for name, kind in about.readstat_variable_types.items() if kind == "float"]
+    frame = frame.cast(dict.fromkeys(singles, pl.Float32))  # as Stata stores them
     codes = {}
     for column, labels in about.variable_value_labels.items():
         codes[column] = _codes_by_label(labels)
         text = Table(name, frame[column].to_frame()).text(column)
         worded = text.replace({code: label for label, code in codes[column].items()})
         frame = frame.with_columns(worded.cast(pl.String))
-    return Table(name, frame, codes=codes)
+    wording = {column: text for column, text in about.column_names_to_labels.items() if text}
+    table = Table(name, frame, codes=codes, wording=wording)
+    return only_responses(table) if table.has("ResponseId") else table
 
 
 def _codes_by_label(labels: dict[Any, str]) -> dict[str, str]:

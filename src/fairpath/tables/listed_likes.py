@@ -11,6 +11,8 @@ from fairpath.tables.likes import liker_column, read_likes
 from fairpath.tables.table import Table, shorten
 
 _SEPARATORS = {";": "semicolons", "|": "bars", "\n": "line breaks", ",": "commas"}  # surest first
+_MASK = "\x1f"  # stands in for a separator within a known item
+_FEWEST_TO_REJOIN = 3  # people; fewer may have ticked two neighbouring options
 _MOST_LISTS = 0.2  # of the distinct items; a few titles do read like lists of other titles
 
 
@@ -43,21 +45,50 @@ def _split(table: Table, column: str, ids: pl.Series, known: Collection[str]) ->
     """A table of `id, item`, and a note on how it was split."""
     column = table.find(column, option="--likes-in")
     cells = table.text(column)
-    is_whole = cells.str.to_lowercase().is_in([item.lower() for item in known])
-    lists = cells.filter(~is_whole)
-    separator = next(
-        (mark for mark in _SEPARATORS if lists.str.contains(mark, literal=True).any()), ";"
-    )
-    cell = pl.col("item")
-    items = pl.when(is_whole).then(pl.concat_list(cell)).otherwise(cell.str.split(separator))
-    pairs = (
-        pl.DataFrame({"id": ids, "item": cells})
-        .with_columns(item=items)
-        .explode("item")
-        .filter(cell.str.strip_chars() != "")
-    )
+    rows = pl.DataFrame({"id": ids, "item": cells})
+    present = [mark for mark in _SEPARATORS if cells.str.contains(mark, literal=True).any()]
+    splits = {mark: _cut(rows, mark, known) for mark in present or [";"]}
+    # The true separator leaves the options, which recur. Any other leaves whole lists.
+    separator = min(splits, key=lambda mark: splits[mark]["item"].unique().str.len_bytes().sum())
+    pairs = splits[separator]
+    if separator == "," and not known:
+        pairs = _rejoin_options(pairs)
     note = f"Split the likes in column '{column}' at {_SEPARATORS[separator]}."
-    return Table(table.name, pairs), note
+    return Table(table.name, pairs.select("id", "item")), note
+
+
+def _cut(rows: pl.DataFrame, separator: str, known: Collection[str]) -> pl.DataFrame:
+    """A row for each part of a cell, with the cell's number in `row`."""
+    item = pl.col("item")
+    if whole := sorted((it for it in known if separator in it), key=len, reverse=True):
+        masked = [it.replace(separator, _MASK) for it in whole]
+        item = item.str.replace_many(whole, masked, ascii_case_insensitive=True, leftmost=True)
+    return (
+        rows.with_row_index("row")
+        .with_columns(item.str.split(separator))
+        .explode("item")
+        .with_columns(typed=pl.col("item").str.replace_all(_MASK, separator, literal=True))
+        .with_columns(item=pl.col("typed").str.strip_chars())
+        .filter(pl.col("item") != "")
+    )
+
+
+def _rejoin_options(parts: pl.DataFrame) -> pl.DataFrame:
+    """Mend an option that holds a comma, whose halves never occur without each other."""
+    item, before = pl.col("item"), pl.col("before")
+    runs_on = item.str.contains(r"^\p{Ll}") & before.str.contains(r"^\p{Lu}")
+    recurs = pl.len().over("item") >= _FEWEST_TO_REJOIN
+    one_predecessor = before.is_not_null() & (before.n_unique().over("item") == 1)
+    return (
+        parts.with_columns(before=pl.when(pl.col("row").diff() == 0).then(item.shift()))
+        .with_columns(is_tail=one_predecessor & (recurs | runs_on))
+        .with_columns(has_tail=pl.col("is_tail").shift(-1, fill_value=False))
+        .with_columns(is_head=pl.col("has_tail").all().over("item"))
+        .group_by(
+            option=(~pl.col("is_head").shift(fill_value=False)).cum_sum(), maintain_order=True
+        )
+        .agg(pl.col("id").first(), item=pl.col("typed").str.join(","))
+    )
 
 
 def _refuse_lists(likes: Table, id_column: str, items: Sequence[str]) -> None:

@@ -13,7 +13,8 @@ class ReadingOptions:
         Names | None, About("Names for the columns of a file without a header, as a,b,c.", str)
     ] = None
     missing: Annotated[
-        Names | None, About("A value that means no answer. Repeat for several.", list[str])
+        Names | None,
+        About("A value that means no answer, as VALUE or COLUMN=VALUE. Repeatable.", list[str]),
     ] = None
     where: Annotated[
         Names | None, About("Use only the rows with COLUMN=VALUE. Repeat for several.", list[str])
@@ -25,6 +26,28 @@ class ReadingOptions:
     def for_other_tables(self) -> ReadingOptions:
         """What also holds for a job's further tables: the rest describes its main one."""
         return ReadingOptions(encoding=self.encoding)
+
+    def outcome_columns(self) -> list[str]:
+        """The columns of decisions, scores and outcomes, whose values `missing` must not erase."""
+        return []
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupOptions:
+    """How a group column's cells become groups."""
+
+    unknown: Annotated[
+        Names | None, About("A label that means the group is unknown. Repeatable.", list[str])
+    ] = None
+    bands: Annotated[
+        Names | None, About("Cut a column of numbers into groups, as age=25,40,65.", list[str])
+    ] = None
+
+
+PersonId = Annotated[
+    str | None,
+    About("The column that tells people apart, if some have several rows. Often found unasked."),
+]
 
 
 def listed(values: Names | None) -> list[str]:

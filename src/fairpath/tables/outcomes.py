@@ -14,7 +14,7 @@ from fairpath.tables.table import NO_NUMBER, Table, fold
 
 MOST_CLASSES = 50
 _MOST_NUMBERED_CLASSES = 5  # more whole numbers than this are likelier to be a score
-_POLARITY = dict.fromkeys(("1", "true", "yes", "y"), True) | dict.fromkeys(
+POLARITY = dict.fromkeys(("1", "true", "yes", "y"), True) | dict.fromkeys(
     ("0", "false", "no", "n"), False
 )
 
@@ -27,7 +27,7 @@ class Outcome:
 
     @property
     def is_yes_or_no(self) -> bool:
-        return all(_key(name) in _POLARITY for name in self.names)
+        return all(_key(name) in POLARITY for name in self.names)
 
     @property
     def looks_like_scores(self) -> bool:
@@ -44,9 +44,9 @@ class Outcome:
 
     def meaning_yes(self, value: str) -> Ints:
         """Like `equals`, but `yes`, `Y`, `true` and `1` are one value, as are their opposites."""
-        if (side := _POLARITY.get(_key(value))) is None:
+        if (side := POLARITY.get(_key(value))) is None:
             return self.equals(value)
-        agrees = [_POLARITY.get(_key(name)) == side for name in self.names]
+        agrees = [POLARITY.get(_key(name)) == side for name in self.names]
         return np.array([*agrees, -1])[self.codes]
 
     def in_words(self, sides: Ints) -> str:
@@ -83,7 +83,7 @@ class Outcome:
             )
         if truth_positive is None and positive is not None and self.is_yes_or_no:
             first, *others = listed(positive)
-            return self.meaning_yes(first if _key(first) in _POLARITY and not others else "yes")
+            return self.meaning_yes(first if _key(first) in POLARITY and not others else "yes")
         return self.positives(
             positive if truth_positive is None else truth_positive, "--truth-positive"
         )

@@ -10,6 +10,7 @@ from fairpath.tables.selecting import leave_out
 from fairpath.tables.table import Table, fold
 
 _IMPORT_ID = re.compile(r"""\{["']ImportId""")
+_GRID_ID = re.compile(r"Q\d+_\d+")
 _ID_WORDING = re.compile(r"responseid|.*\bid\b.*")  # also Antwort-ID and ID de respuesta
 # An export holds either the codes or their wording, in the account's language.
 _TRIAL = r"(?i)^(1|2|17)$|preview|vorschau|vista previa|aperçu|test"
@@ -22,14 +23,21 @@ def without_survey_extras(table: Table) -> Table:
     extra = _extra_header_rows(table)
     if not extra:
         return table
+    first_row = zip(table.columns, table.frame.row(0), strict=True)
+    wording = {column: text for column, text in first_row if text}
+    rows = None if table.source_rows is None else table.source_rows.slice(extra)
+    table = replace(table, frame=table.frame.slice(extra), source_rows=rows, wording=wording)
+    note = f"Skipped {counted(extra, 'row')} of Qualtrics headings in {table.name}."
+    return only_responses(table.noting(note))
+
+
+def only_responses(table: Table) -> Table:
+    """A Qualtrics export without its previews and spam."""
     # The legacy form heads its own columns V1 to V10, and names them in the second row.
     headers = {
-        fold((wording or "") if re.fullmatch(r"V\d+", column) else column): column
-        for column, wording in zip(table.columns, table.frame.row(0), strict=True)
+        fold(table.wording.get(column, "") if re.fullmatch(r"V\d+", column) else column): column
+        for column in table.columns
     }
-    rows = None if table.source_rows is None else table.source_rows.slice(extra)
-    table = replace(table, frame=table.frame.slice(extra), source_rows=rows)
-    table = table.noting(f"Skipped {counted(extra, 'row')} of Qualtrics headings in {table.name}.")
 
     def marked(header: str, pattern: str) -> pl.Series:
         if header not in headers:
@@ -56,10 +64,13 @@ def _extra_header_rows(table: Table) -> int:
         return 2
     if not len(table):
         return 0
-    for column, cell in zip(table.columns, table.frame.row(0), strict=True):
+    first_row = dict(zip(table.columns, table.frame.row(0), strict=True))
+    for column, cell in first_row.items():
         wording = fold(cell or "")
         if fold(column) == "responseid" and _ID_WORDING.fullmatch(wording):
             return 1
         if column == "V1" and wording == "responseid":
             return 1
-    return 0
+    # With Qualtrics' own columns deleted, a grid's rows still read `Question - Row`, each its own.
+    grid = [cell or "" for column, cell in first_row.items() if _GRID_ID.fullmatch(column)]
+    return int(len(set(grid)) == len(grid) > 2 and all(" - " in cell for cell in grid))

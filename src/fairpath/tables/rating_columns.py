@@ -16,7 +16,8 @@ def columns_asking(table: Table, texts: Mapping[str, str]) -> dict[str, str]:
     items = {_wording(text): item for item, text in texts.items() if not table.has(item)}
     found: dict[str, str] = {}
     for column in table.columns:
-        item = items.get(_wording(column)) or items.get(_wording(_grid_row(column)))
+        asked = table.wording.get(column, column)
+        item = items.get(_wording(asked)) or items.get(_wording(_grid_row(asked)))
         if item and found.setdefault(item, column) != column:
             raise InputError(
                 f"{table.name}: the columns {shorten(found[item])} and {shorten(column)} both ask "

@@ -1,7 +1,7 @@
 """The ratings in a table, and the scale that they are answered on."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -53,10 +53,10 @@ class Scale:
 
 
 YES_OR_NO = Scale(0, 1, ("No", "Yes"))
-# Those that start at 1 come first, as 0 is the commoner code for a skipped answer.
+# 0 to 4 is not among them: it cannot be told from 1 to 4 with 0 for a skipped answer.
 _USUAL_SCALES = (
     *(Scale(1, high) for high in (10, 9, 7, 6, 5, 4, 3)),
-    *(Scale(0, high) for high in (10, 6, 4, 3, 2)),
+    Scale(0, 2),
     *(Scale(-high, high) for high in (5, 4, 3, 2, 1)),
 )
 
@@ -69,6 +69,12 @@ def read_ratings(table: Table, columns: Sequence[str], scale: Scale | None) -> R
     problem = "outside the scale of" if scale else "far from the other answers, which run from"
     bounds = scale or _apparent_scale(table, values)
     wrong = (values < bounds.low) | (values > bounds.high)
+    if scale is None and bounds.low == 1 and np.unique(values[wrong]).tolist() == [0]:
+        raise InputError(
+            f"{table.name} has answers of 1 to {bounds.high:g}, and also 0. If 0 marks a skipped "
+            f"answer, name it with --missing (0). If it is the lowest answer, give "
+            f"--scale 0:{bounds.high:g}."
+        )
     if wrong.any():
         cells = [
             f"row {table.row(row)}, column '{columns[column]}': {values[row, column]:g}"
@@ -174,7 +180,11 @@ def _words_to_numbers(table: Table, columns: Sequence[str], scale: Scale) -> Tab
         }
         return typed.replace(known)
 
-    worded = [translated(column) for column in columns if holds_words(table, column)]
+    worded = [
+        translated(column)
+        for column in columns
+        if holds_words(table, column) and not _codes_are_ratings(table, column, number)
+    ]
     left = {text for column in worded for text in column.drop_nulls().unique()}
     if unknown := sorted(
         text for text in left if text[0].isalpha() and fold(text) not in NO_NUMBER
@@ -185,3 +195,18 @@ def _words_to_numbers(table: Table, columns: Sequence[str], scale: Scale) -> Tab
             "word that means no answer with --missing."
         )
     return replace(table, frame=table.frame.with_columns(worded))
+
+
+def _codes_are_ratings(table: Table, column: str, number: Mapping[str, str]) -> bool:
+    """Whether a column has value labels, and none of the scale's words is on another code."""
+    codes = table.codes.get(table.find(column))
+    if not codes:
+        return False
+    if all(number.get(fold(label), code) == code for label, code in codes.items()):
+        return True
+    if not table.text(column).drop_nulls().is_in(list(codes)).all():
+        raise InputError(
+            f"{table.name}: column '{column}' codes its words in another order than the scale, "
+            "and has values without a label. Label every value, or recode the column."
+        )
+    return False

@@ -52,7 +52,8 @@ def read_table(
         table = _typed_table(_frame_columns(source, name), name)
     table = keep_where(table, listed(reading.where))
     # A job that has --id declares it in the same class of options.
-    table = blank_missing(table, listed(reading.missing), getattr(reading, "id", None) or "id")
+    id_column = getattr(reading, "id", None) or "id"
+    table = blank_missing(table, listed(reading.missing), id_column, reading.outcome_columns())
     return table.noting(rows_used(len(table), table.name))
 
 

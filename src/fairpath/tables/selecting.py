@@ -1,11 +1,13 @@
 """The rows and cells that the user asked to leave out: `--where` and `--missing`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import polars as pl
 
 from fairpath.errors import InputError
 from fairpath.tables.labels import counted
+from fairpath.tables.outcomes import POLARITY
 from fairpath.tables.table import Table, fold, shorten
 
 _NAMES_LISTED = 8
@@ -35,22 +37,66 @@ def keep_where(table: Table, conditions: list[str]) -> Table:
     return table
 
 
-def blank_missing(table: Table, markers: list[str], id_column: str) -> Table:
-    """Empty the cells that hold a marker. Ids are spared: person 8 has skipped no question."""
+def marked_column(marker: str) -> str | None:
+    """The column in `sex=0`. A marker such as `<=50K` names none."""
+    column, equals, _ = marker.partition("=")
+    return column.strip() if equals and any(map(str.isalnum, column)) else None
+
+
+def markers_by_column(table: Table, markers: list[str], id_column: str) -> dict[str, list[str]]:
+    """A bare marker holds for every column but the id: person 8 has skipped no question."""
+    bare = [marker for marker in markers if marked_column(marker) is None]
+    values = {column: [*bare] for column in table.columns if fold(column) != fold(id_column)}
+    for marker in markers:
+        if column := marked_column(marker):
+            header = table.find(column, option="--missing")
+            values.setdefault(header, []).append(marker.partition("=")[2])
+    return {column: listed for column, listed in values.items() if listed}
+
+
+def missing_cells(
+    table: Table, column: str, values: list[str], markers: list[str], *, is_outcome: bool
+) -> pl.Series:
+    """Which cells hold one of the column's `values`, which come from the user's `markers`."""
+    marked = _among(table, column, values) & table.frame[column].is_not_null()
+    if not is_outcome or not marked.any():
+        return marked
+    text = table.text(column)
+    kept = text.filter(~marked).drop_nulls().unique()
+    numbers = kept.cast(pl.Float64, strict=False)
+    for value in values:
+        if not _among(table, column, [value]).any():
+            continue
+        number = pl.Series([value]).cast(pl.Float64, strict=False)
+        within_range = (numbers < number).any() and (numbers > number).any()
+        may_be_real = value in markers and (_key(value) in POLARITY or within_range)
+        if len(kept) < 2 or may_be_real:
+            raise InputError(
+                f"{table.name}: --missing would erase the outcome {shorten(value)} from column "
+                f"{column!r}. Name the column in which it means no answer, as COLUMN={value}."
+            )
+    return marked
+
+
+def blank_missing(
+    table: Table, markers: list[str], id_column: str, outcomes: Sequence[str] = ()
+) -> Table:
+    """Empty the cells that hold a marker, unless that would erase a value of the `outcomes`."""
     if not markers:
         return table
-    blanked, cells = [], 0
-    for column in table.frame:
-        if fold(column.name) == fold(id_column) or column.dtype.is_nested():
+    protected = [table.find(column) for column in outcomes if table.has(column)]
+    blanked, cells = {}, 0
+    for column, values in markers_by_column(table, markers, id_column).items():
+        if table.frame[column].dtype.is_nested():
             continue
-        marked = _among(table, column.name, markers) & column.is_not_null()
+        marked = missing_cells(table, column, values, markers, is_outcome=column in protected)
         if marked.any():
-            blanked.append(pl.when(~marked).then(column).alias(column.name))
+            blanked[column] = pl.when(~marked).then(table.frame[column])
             cells += int(marked.sum())
     note = f"Took {' and '.join(map(shorten, markers))} as missing in {counted(cells, 'cell')}"
     if blanked:
-        note += f", in {_some([column.meta.output_name() for column in blanked])}"
-    return replace(table, frame=table.frame.with_columns(blanked)).noting(f"{note}.")
+        note += f", in {_some(list(blanked))}"
+    return replace(table, frame=table.frame.with_columns(**blanked)).noting(f"{note}.")
 
 
 def leave_out(table: Table, unwanted: pl.Series, reason: str) -> Table:

@@ -20,6 +20,7 @@ from fairpath.options import TableSource
 from fairpath.tables.delimited import HEAD_BYTES, Layout, find_layout, read_cells
 from fairpath.tables.layout import SAMPLE_ROWS
 from fairpath.tables.reading import is_text_file, rows_used
+from fairpath.tables.repeats import id_columns
 from fairpath.tables.table import Table
 
 BLOCK_BYTES = 8_000_000
@@ -44,7 +45,10 @@ def stream_columns(
     texts: Sequence[str],
     numbers: Sequence[str],
 ) -> Streamed | None:
-    """The columns as `Table.text` and `Table.numbers` give them, if the file is large and plain."""
+    """The columns as `Table.text` and `Table.numbers` give them, if the file is large and plain.
+
+    Columns of ids are kept too, since they show who has several rows.
+    """
     if not isinstance(source, str | os.PathLike):
         return None
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser can raise)
@@ -67,7 +71,7 @@ def _pack(table: Table, texts: Sequence[str], numbers: Sequence[str]) -> bytes:
     """As Parquet in memory, where a label takes a few bits."""
     if numbers and _may_have_decimal_commas(table, numbers):
         raise _NeedsWholeFile
-    columns = {table.find(name): table.text(name) for name in texts}
+    columns = {table.find(name): table.text(name) for name in (*id_columns(table.columns), *texts)}
     columns |= {table.find(name): table.numbers(name) for name in numbers}
     packed = io.BytesIO()
     pl.DataFrame(columns).write_parquet(packed, compression="lz4", statistics=False)

@@ -54,6 +54,7 @@ class Table:
     source_rows: pl.Series | None = None  # each row's number in its file; None counts from 1
     notes: tuple[str, ...] = ()  # sentences that say what was read, and what was left out
     codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # by column, then label
+    wording: Mapping[str, str] = field(default_factory=dict)  # the question behind a column's id
     semicolons: bool = False  # they separate cells where the decimal mark is a comma
 
     def noting(self, sentence: str) -> Table:
@@ -143,7 +144,9 @@ class Table:
     def numbers(self, name: str) -> pl.Series:
         """A column as finite Float64 values, null where a cell is empty or marked as missing."""
         column = self.frame[self.find(name)]
-        if column.dtype.is_numeric() or column.dtype == pl.Boolean:
+        if column.dtype == pl.Float32:  # through its digits, or 0.7 would become 0.69999999
+            values = column.cast(pl.String).cast(pl.Float64)
+        elif column.dtype.is_numeric() or column.dtype == pl.Boolean:
             values = column.cast(pl.Float64)
         else:
             column = self.text(name)

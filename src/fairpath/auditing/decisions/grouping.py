@@ -1,7 +1,6 @@
 """The groups of an audit: every combination of labels, even an empty one, and the unknown."""
 
 import math
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -12,20 +11,10 @@ from fairpath.auditing.decisions.counting import Counts
 from fairpath.core.arrays import Mask
 from fairpath.core.groups import Grouping
 from fairpath.errors import InputError
-from fairpath.tables.genders import group_key, plain
-from fairpath.tables.group_labels import GroupLabels
-from fairpath.tables.groups import check_cell_count, read_group_labels
+from fairpath.tables.genders import group_key
+from fairpath.tables.groups import MOST_CELLS, GroupLabels, read_group_labels
 from fairpath.tables.labels import some
 from fairpath.tables.table import fold
-
-# Not NA or None, which may be North America or no religion.
-_SAYS_UNKNOWN = re.compile(  # matched as `plain` writes a label
-    r"unknown|unspecified|undisclosed|unreported|undeclared|missing|refused|noanswer|noresponse"
-    r"|not(known|specified|stated|disclosed|reported|provided|given|recorded|answered)"
-    r"|declined?(to(state|answer|say|disclose|(self)?identify))?"
-    r"|i?(prefer(red|s)?not|ch(o|oo)senot|(donot|dont)(wish|want))"
-    r"to(say|state|answer|disclose|(self)?identify)"
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +29,10 @@ def groups_by(counts: Counts, columns: Sequence[str]) -> Groups:
     by_column = [_labels_then_unknown(counts, column) for column in columns]
     shape = [len(labels.names) for labels in by_column]
     known_cells = math.prod(max(size - 1, 2) for size in shape)
-    check_cell_count(counts.labels.name, columns, known_cells)
+    if known_cells > MOST_CELLS:
+        raise InputError(
+            f"That makes {known_cells:,} combinations, and the limit is {MOST_CELLS:,}."
+        )
 
     cell_labels = list(product(*(labels.names for labels in by_column)))
     cell_of_row = np.ravel_multi_index([labels.codes for labels in by_column], shape)
@@ -101,26 +93,15 @@ def _named_label(stated: str, column: str, labels: Sequence[str]) -> str | None:
 def _labels_then_unknown(counts: Counts, column: str) -> GroupLabels:
     """A column's labels, and a last one for its empty cells and the labels that mean unknown."""
     request = counts.request
-    labels = read_group_labels(counts.labels, column, counts.people)
-    stated = set(map(fold, request.unknown))
-    spelt_as_stated = {name for text, name in labels.spellings.items() if fold(text) in stated}
-    unknown = [
-        name
-        for name in labels.names
-        if name in spelt_as_stated or _SAYS_UNKNOWN.fullmatch(plain(name))
-    ]
-    known = [name for name in labels.names if name not in unknown]
+    labels = read_group_labels(counts.labels, column, counts.people, unknown=request.unknown)
+    known = list(labels.names)
     for bands in request.bands:
         if bands.column == column:
             known = [name for name in bands.names if name in known]
 
     position = {name: code for code, name in enumerate(known)}
     new_code = np.array([*(position.get(name, len(known)) for name in labels.names), len(known)])
-    notes = labels.notes
-    if unknown and column in request.groups:
-        quoted = some(f"'{name}'" for name in unknown)
-        notes += (f"In {column}, counted as unknown and not compared: {quoted}.",)
-    return replace(labels, names=(*known, "unknown"), codes=new_code[labels.codes], notes=notes)
+    return replace(labels, names=(*known, "unknown"), codes=new_code[labels.codes])
 
 
 def _lacks_a_label(shape: Sequence[int]) -> Mask:
