@@ -6,6 +6,7 @@ import no numerical library.
 """
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, dataclass, fields
 from functools import wraps
@@ -123,7 +124,9 @@ def _built[Options](
 
 def _describe(public: Any, job: Callable[..., Any], options: Any) -> None:
     """Give `help`, `inspect` and the reference the arguments that `public` really takes."""
-    own, arguments = inspect.signature(job), declared(options)
+    # A method may return its own class, which does not exist yet.
+    own = inspect.signature(job, annotation_format=Format.FORWARDREF)
+    arguments = declared(options)
     *leading, _ = own.parameters.values()
     public.__signature__ = own.replace(
         parameters=[*leading, *(argument.parameter for argument in arguments)]
