@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
+from fairpath.core.criteria import MENDABLE, hyphenated
 from fairpath.core.fair_thresholds import fair_thresholds
 from fairpath.core.score_counts import ScoreCounts
-from fairpath.core.threshold_goal import CRITERIA, Goal
+from fairpath.core.threshold_goal import Goal
 from fairpath.core.threshold_rule import Steps, lots_by_id
 
 LEVELS = 4
@@ -46,7 +47,7 @@ def best_lottery(right, broken):
     return -linprog(-right, broken.T, np.zeros(broken.shape[1]), [np.ones(len(right))], [1]).fun
 
 
-@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("criterion", list(map(hyphenated, MENDABLE)))
 @pytest.mark.parametrize("seed", range(16))
 def test_the_optimum_matches_brute_force(criterion, seed):
     random = np.random.default_rng(seed)

@@ -13,10 +13,9 @@ from scipy.special import bdtr
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.gaps import SHOWN, viewers
 from fairpath.core.groups import Grouping
-from fairpath.core.intervals import Estimate, Measure, mean_of, proportion
+from fairpath.core.intervals import FALSE_ALARMS, Estimate, Measure, mean_of, proportion
 
 MATERIAL_LOSS = 0.1  # of the exposure that fit alone gives
-FALSE_ALARMS = 0.05  # the most often that lists which lower no major may be said to hide one
 _NO_LIST = "nobody here has a list"
 
 

@@ -1,4 +1,4 @@
-"""AUC, calibration and paired differences, from counts of people and not from their rows."""
+"""AUC, calibration and means, from counts of people and not from their rows."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,7 @@ import numpy as np
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.intervals import Z95, Estimate, Measure, Undefined, bounded_mean
 
+CHANCE = 0.5  # the AUC of a coin toss
 BANDS = 10
 _MOST_UNBANDED = 12  # so few different scores are each a band
 _ROUNDING = 1e-12
@@ -23,7 +24,7 @@ class Scored:
     weight: Floats  # above 0
     squares: Floats  # the sum of each person's squared weight
 
-    def take(self, cells: Mask | Ints) -> Scored:
+    def take(self, cells: Mask | Ints | slice) -> Scored:
         return Scored(
             self.scores[cells], self.positive[cells], self.weight[cells], self.squares[cells]
         )
@@ -43,12 +44,54 @@ def auc(cells: Scored) -> Estimate:
     The variance is that of DeLong, DeLong and Clarke-Pearson (1988), with weights, and the
     interval is Wilson's at that variance. Both outcomes must occur.
     """
+    area, influence = _area(cells)
+    rarer = min(cells.take(side).size for side in (cells.positive, ~cells.positive))
+    return bounded_mean(area, float(cells.squares @ influence**2), rarer)
+
+
+def group_auc(scores: Floats, codes: Ints) -> Estimate:
+    """The mean one-against-rest AUC of (people, groups) `scores`. Every group must occur."""
+    area, influence = _mean_area(scores, codes)
+    return bounded_mean(area, float(influence @ influence), int(np.bincount(codes).min()))
+
+
+def auc_lost(before: Floats, after: Floats, codes: Ints) -> Estimate:
+    """The difference between two of `group_auc` on the same people."""
+    first, first_influence = _mean_area(before, codes)
+    second, second_influence = _mean_area(after, codes)
+    lost, reach = first - second, Z95 * float(np.linalg.norm(first_influence - second_influence))
+    return Estimate(lost, lost - reach, lost + reach)
+
+
+def chance_error(codes: Ints) -> float:
+    """Mann and Whitney's standard error of an AUC by chance; approximate past two groups."""
+    sizes = np.bincount(codes)
+    variances = (len(codes) + 1) / (12 * sizes * (len(codes) - sizes))
+    return float(np.sqrt(variances.mean() / (len(sizes) - 1)))
+
+
+def _area(cells: Scored) -> tuple[float, Floats]:
+    """The AUC, and each cell's influence on it. Weighted squares of those sum to its variance."""
     positives, negatives = cells.take(cells.positive), cells.take(~cells.positive)
     wins = _share_below(positives.scores, negatives)
     losses = 1 - _share_below(negatives.scores, positives)
     area = min(positives.mean(wins), 1.0)
-    variance = _variance_of_mean(wins, positives) + _variance_of_mean(losses, negatives)
-    return bounded_mean(area, variance, min(positives.size, negatives.size))
+
+    def influence_of(placements: Floats, side: Scored) -> Floats:
+        return (placements - area) / side.weight.sum() * np.sqrt(side.size / max(side.size - 1, 1))
+
+    influence = np.empty(len(cells.scores))
+    influence[cells.positive] = influence_of(wins, positives)
+    influence[~cells.positive] = influence_of(losses, negatives)
+    return area, influence
+
+
+def _mean_area(scores: Floats, codes: Ints) -> tuple[float, Floats]:
+    groups = range(scores.shape[1]) if scores.shape[1] > 2 else [1]  # two groups have the same AUC
+    ones = np.ones(len(codes))
+    each = [_area(Scored(scores[:, group], codes == group, ones, ones)) for group in groups]
+    areas, influences = zip(*each, strict=True)
+    return float(np.mean(areas)), np.mean(influences, axis=0)
 
 
 def _share_below(scores: Floats, others: Scored) -> Floats:
@@ -57,11 +100,6 @@ def _share_below(scores: Floats, others: Scored) -> Floats:
     below = reached[np.searchsorted(ordered, scores, "left")]
     below_or_tied = reached[np.searchsorted(ordered, scores, "right")]
     return (below + below_or_tied) / (2 * reached[-1])
-
-
-def _variance_of_mean(values: Floats, cells: Scored) -> float:
-    spread = cells.squares @ (values - cells.mean(values)) ** 2 / cells.weight.sum() ** 2
-    return float(spread * cells.size / max(cells.size - 1, 1))
 
 
 def are_probabilities(scores: Floats) -> bool:
@@ -83,69 +121,51 @@ def band_scores(scores: Floats, weight: Floats) -> Ints:
     return np.searchsorted(edges, scores)
 
 
-def difference_at_same_score(cells: Scored, member: Mask, bands: Ints) -> Estimate | None:
+class SameScore:
     """How much more often members are positive than the others who have the same score.
 
     It is membership's coefficient in a regression with a line for each band: within a band one
-    group's scores can still be higher. None if the two share no band.
+    group's scores can still be higher.
     """
-    membership = _beyond_score(member.astype(float), cells, bands)
-    overlap = cells.weight @ membership**2
-    if overlap <= _ROUNDING * cells.weight.sum():
-        return None
-    outcome = _beyond_score(cells.positive.astype(float), cells, bands)
-    difference = float(cells.weight @ (membership * outcome) / overlap)
-    unexplained = outcome - difference * membership
-    fitted = 1 + sum(min(len(np.unique(cells.scores[bands == at])), 2) for at in np.unique(bands))
-    correction = cells.size / max(cells.size - fitted, 1)
-    variance = correction * (cells.squares @ (membership * unexplained) ** 2) / overlap**2
-    # Outcomes that the score explains wholly still leave one person's worth of doubt.
-    one_person = cells.squares @ membership**2 / overlap**2
-    reach = Z95 * float(np.sqrt(max(variance, one_person**2)))
-    return Estimate(difference, difference - reach, difference + reach)
 
+    def __init__(self, cells: Scored, member: Mask, bands: Ints) -> None:
+        self._cells, self._bands = cells, bands
+        ranks = np.unique(cells.scores, return_inverse=True)[1].astype(float)
+        self._varies = self._band_mean((ranks - self._band_mean(ranks)) ** 2) > _ROUNDING
+        self._membership = self._beyond_score(member.astype(float))
+        self._outcome = self._beyond_score(cells.positive.astype(float))
+        self._spread = self._band_mean(self._outcome**2)
 
-def _beyond_score(values: Floats, cells: Scored, bands: Ints) -> Floats:
-    """What is left of `values` after a weighted line on the score within each band."""
+    def difference(self, within: Mask | slice = slice(None)) -> Estimate | None:
+        """Among the cells `within` some whole bands. None if the two sides share no band there."""
+        cells, bands = self._cells.take(within), self._bands[within]
+        membership, outcome = self._membership[within], self._outcome[within]
+        overlap = cells.weight @ membership**2
+        if overlap <= _ROUNDING * cells.weight.sum():
+            return None
+        gap = float(cells.weight @ (membership * outcome) / overlap)
+        levels, slopes = np.bincount(bands), np.bincount(bands[self._varies[within]])
+        fitted = 1 + np.count_nonzero(levels) + np.count_nonzero(slopes)
+        correction = cells.size / max(cells.size - fitted, 1)
+        leverage = cells.squares * (membership / overlap) ** 2
+        robust = correction * (leverage @ (outcome - gap * membership) ** 2)
+        # A group without one rare outcome varies too little for the robust variance.
+        pooled = leverage @ self._spread[within]
+        # Outcomes that the score explains wholly still leave one person's worth of doubt.
+        reach = Z95 * float(np.sqrt(max(robust, pooled, leverage.sum() ** 2)))
+        return Estimate(gap, gap - reach, gap + reach)
 
-    def band_mean(of: Floats) -> Floats:
-        return (
-            np.bincount(bands, cells.weight * of)[bands] / np.bincount(bands, cells.weight)[bands]
-        )
+    def _band_mean(self, values: Floats) -> Floats:
+        bands, weight = self._bands, self._cells.weight
+        return np.bincount(bands, weight * values)[bands] / np.bincount(bands, weight)[bands]
 
-    ranks = np.unique(cells.scores, return_inverse=True)[1].astype(float)
-    varies = band_mean((ranks - band_mean(ranks)) ** 2) > _ROUNDING
-    scores, centred = cells.scores - band_mean(cells.scores), values - band_mean(values)
-    slope = np.divide(
-        band_mean(scores * centred), band_mean(scores**2), out=np.zeros_like(scores), where=varies
-    )
-    return centred - slope * scores
-
-
-def paired_difference(changes: Floats, weight: Floats, squares: Floats) -> Estimate:
-    """The change in a rate on the same people, whose own `changes` are -1, 0 or 1.
-
-    Agresti and Min's (2005) interval, which adds half a person to each of the four pairs of
-    answers, so that two models that never disagreed still might.
-    """
-    difference = float(np.average(changes, weights=weight))
-    usual_weight = squares.sum() / weight.sum()
-    added = np.array([-1.0, 0.0, 0.0, 1.0])
-    changes = np.append(changes, added)
-    weight = np.append(weight, np.full(len(added), usual_weight / 2))
-    squares = np.append(squares, np.full(len(added), usual_weight**2 / 2))
-    centre = float(np.average(changes, weights=weight))
-    reach = Z95 * float(np.sqrt(squares @ (changes - centre) ** 2) / weight.sum())
-    low, high = max(centre - reach, -1.0), min(centre + reach, 1.0)
-    return Estimate(difference, min(low, difference), max(high, difference))
-
-
-def independent_difference(first: Estimate, second: Estimate) -> Estimate:
-    """`first` minus `second`, measured on different people (Zou and Donner, 2008)."""
-    difference = first.value - second.value
-    below = float(np.hypot(first.value - first.low, second.high - second.value))
-    above = float(np.hypot(first.high - first.value, second.value - second.low))
-    return Estimate(difference, difference - below, difference + above)
+    def _beyond_score(self, values: Floats) -> Floats:
+        """What is left of `values` after a weighted line on the score within each band."""
+        scores = self._cells.scores - self._band_mean(self._cells.scores)
+        centred = values - self._band_mean(values)
+        covariance, variance = self._band_mean(scores * centred), self._band_mean(scores**2)
+        slope = np.divide(covariance, variance, out=np.zeros_like(scores), where=self._varies)
+        return centred - slope * scores
 
 
 def mean(value: float, spread: float, weight: float, size: float) -> Measure:

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairpath.core.arrays import Floats
+from fairpath.core.criteria import CRITERIA, MENDABLE, SELECTION, Definition, criterion_named
 from fairpath.core.score_counts import ScoreCounts
 from fairpath.core.threshold_rule import Outcomes
 from fairpath.errors import InputError
 
-CRITERIA = ("independence", "four-fifths", "equal-opportunity", "separation")
-
 
 @dataclass(frozen=True, kw_only=True)
 class Goal:
-    criterion: str = "independence"  # one of CRITERIA
+    criterion: str = "independence"  # one of MENDABLE, in either spelling
     margin: float = 0.01  # the largest difference between two groups' rates
     ratio: float = 0.8  # for four-fifths: the least that the lowest rate over the highest may be
     level_up: bool = False  # no score's chance of the good outcome may fall
@@ -25,27 +24,27 @@ class Goal:
     worth_lots: float = 0.002  # the gain in a group's accuracy for which lots are drawn
 
     def __post_init__(self) -> None:
-        if self.criterion not in CRITERIA:
-            raise InputError(
-                f"--criterion must be one of {', '.join(CRITERIA)}, not '{self.criterion}'."
-            )
+        criterion_named(self.criterion, MENDABLE, "--criterion")
         if not 0 <= self.margin <= 1:
             raise InputError(f"--margin must be from 0 to 1, such as 0.01, not {self.margin:g}.")
 
+    @property
+    def definition(self) -> Definition:
+        return CRITERIA[criterion_named(self.criterion, MENDABLE, "--criterion")]
+
     def good_rate(self, outcomes: Outcomes) -> Floats:
-        return 1 - outcomes.selection_rate if self.adverse else outcomes.selection_rate
+        return 1 - outcomes.rate(SELECTION) if self.adverse else outcomes.rate(SELECTION)
 
     def rates(self, outcomes: Outcomes) -> list[Floats]:
         """The rates that must be alike in every group."""
-        if self.criterion == "equal-opportunity":
-            return [outcomes.true_positive_rate]
-        if self.criterion == "separation":
-            return [outcomes.true_positive_rate, outcomes.false_positive_rate]
-        return [self.good_rate(outcomes)]
+        return [
+            self.good_rate(outcomes) if rate == SELECTION else outcomes.rate(rate)
+            for rate in self.definition.rates
+        ]
 
     @property
     def is_ratio(self) -> bool:
-        return self.criterion == "four-fifths"
+        return self.definition.kind == "ratio"
 
     @property
     def allowed_gap(self) -> float:

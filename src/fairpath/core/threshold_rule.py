@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairpath.core.arrays import Floats, Ints
+from fairpath.core.criteria import NO, RATES, YES, Cell, Cells
 from fairpath.core.score_counts import ScoreCounts
 
 _LOT_BYTES = 6  # few enough for a float to hold exactly
@@ -92,21 +93,21 @@ class Outcomes:
 
     @property
     def accuracy(self) -> float:
-        right = self.true_positives + self.negatives - self.false_positives
-        return float(right.sum() / self.people.sum())
+        return float(self._people_in(RATES["accuracy"].cells).sum() / self.people.sum())
 
-    @property
-    def selection_rate(self) -> Floats:
-        return _share(self.true_positives + self.false_positives, self.people)
+    def rate(self, name: str) -> Floats:
+        base = self._people_in(RATES[name].base.cells)
+        return self._people_in(RATES[name].cells) / np.where(base > 0, base, np.nan)
 
-    @property
-    def true_positive_rate(self) -> Floats:
-        return _share(self.true_positives, self.positives)
-
-    @property
-    def false_positive_rate(self) -> Floats:
-        return _share(self.false_positives, self.negatives)
-
-
-def _share(part: Floats, whole: Floats) -> Floats:
-    return part / np.where(whole > 0, whole, np.nan)
+    def _people_in(self, cells: Cells) -> Floats:
+        sides = (
+            (YES, self.positives, self.true_positives),
+            (NO, self.negatives, self.false_positives),
+        )
+        parts = []
+        for truth, everyone, selected in sides:
+            if Cell(YES, truth) in cells:
+                parts.append(everyone if Cell(NO, truth) in cells else selected)
+            elif Cell(NO, truth) in cells:
+                parts.append(everyone - selected)
+        return sum(parts[1:], parts[0])

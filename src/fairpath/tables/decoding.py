@@ -19,9 +19,9 @@ def decode(content: bytes, name: str, stated: str | None) -> Text:
     except LookupError:
         raise InputError(f"--encoding {stated!r} is unknown. Give one like windows-1251.") from None
     except UnicodeError as error:
-        raise InputError(f"{name} is not {encoding} text ({error}). {remedy}") from None
+        raise InputError(f"{name} is not text in {encoding} ({error}). {remedy}") from None
     if "\0" in text:
-        raise InputError(f"{name} is not {encoding} text. {remedy}")
+        raise InputError(f"{name} is not text in {encoding}. {remedy}")
     utf8 = content if encoding == "utf-8" else text.encode()
     return Text(utf8.removeprefix(codecs.BOM_UTF8), encoding.lower())
 

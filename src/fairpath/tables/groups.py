@@ -70,10 +70,10 @@ class GroupLabels(Labels):
     notes: tuple[str, ...]  # what was merged or read as unknown, and what perhaps should be
 
 
-def read_bands(table: Table, stated: Names | None, groups: Sequence[str]) -> tuple[Bands, ...]:
-    """`--bands`, under the table's own headers, as `groups` are."""
+def read_bands(table: Table, stated: Sequence[Bands], groups: Sequence[str]) -> tuple[Bands, ...]:
+    """The bands under the table's own headers, as `groups` are."""
     found: dict[str, Bands] = {}
-    for bands in map(parse_bands, listed(stated)):
+    for bands in stated:
         column = table.find(bands.column, option="--bands")
         if column not in groups:
             raise InputError(f"--bands cuts '{column}': name it in --group too.")
@@ -83,7 +83,11 @@ def read_bands(table: Table, stated: Names | None, groups: Sequence[str]) -> tup
     return tuple(found.values())
 
 
-def parse_bands(stated: str) -> Bands:
+def parse_bands(stated: Names | None) -> tuple[Bands, ...]:
+    return tuple(map(_parsed_bands, listed(stated)))
+
+
+def _parsed_bands(stated: str) -> Bands:
     column, _, numbers = stated.rpartition("=")
     try:
         edges = tuple(map(float, numbers.split(",")))

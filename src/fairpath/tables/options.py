@@ -1,7 +1,8 @@
 """The options that say how to read a table, which every job that reads one inherits."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from fairpath.options import About, Names
 
@@ -27,6 +28,10 @@ class ReadingOptions:
         """What also holds for a job's further tables: the rest describes its main one."""
         return ReadingOptions(encoding=self.encoding)
 
+    def id_column(self) -> str:
+        """A job that has --id declares it in the same class of options."""
+        return getattr(self, "id", None) or "id"
+
     def outcome_columns(self) -> list[str]:
         """The columns of decisions, scores and outcomes, whose values `missing` must not erase."""
         return []
@@ -50,8 +55,9 @@ PersonId = Annotated[
 ]
 
 
-def listed(values: Names | None) -> list[str]:
+def listed(values: Any) -> list[str]:
     """An option that takes several values, as text. Python callers may give one, or numbers."""
     if values is None:
         return []
-    return [str(values)] if isinstance(values, str | int | float) else list(map(str, values))
+    is_several = isinstance(values, Iterable) and not isinstance(values, str)
+    return list(map(str, values)) if is_several else [str(values)]

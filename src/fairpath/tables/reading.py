@@ -51,9 +51,8 @@ def read_table(
         _check_options_apply(reading, "a data frame", name)
         table = _typed_table(_frame_columns(source, name), name)
     table = keep_where(table, listed(reading.where))
-    # A job that has --id declares it in the same class of options.
-    id_column = getattr(reading, "id", None) or "id"
-    table = blank_missing(table, listed(reading.missing), id_column, reading.outcome_columns())
+    markers = listed(reading.missing)
+    table = blank_missing(table, markers, reading.id_column(), reading.outcome_columns())
     return table.noting(rows_used(len(table), table.name))
 
 

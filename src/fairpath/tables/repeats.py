@@ -17,10 +17,14 @@ _FEWEST_IDS = 10
 _SAME_GROUPS = 0.9  # of repeated ids
 
 
+def names_people(header: str) -> bool:
+    return bool(_NAMES_PEOPLE.fullmatch(fold(header)))
+
+
 def id_columns(headers: Sequence[str]) -> list[str]:
     """The headers that may name people, the likeliest first."""
-    surely = [header for header in headers if _NAMES_PEOPLE.fullmatch(fold(header))]
-    return list(dict.fromkeys([*surely, *filter(_NAMES_ANYTHING.fullmatch, headers)]))
+    named = [*filter(names_people, headers), *filter(_NAMES_ANYTHING.fullmatch, headers)]
+    return list(dict.fromkeys(named))
 
 
 def repeats_people(table: Table, column: str, groups: Sequence[str]) -> bool:
