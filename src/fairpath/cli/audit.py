@@ -9,6 +9,7 @@ from fairpath.auditing.decisions.options import AuditOptions
 from fairpath.cli.commands import input_paths, run, with_options
 from fairpath.cli.output import check_report_files, deliver, say
 from fairpath.cli.report_flags import JsonFile, ReportFile
+from fairpath.core.criteria import CRITERIA, hyphenated
 from fairpath.options import About
 
 CRITERION_FAILED = 3  # 1 is bad input and 2 a bad option
@@ -29,9 +30,8 @@ def audit(
     fail_on: Annotated[
         list[str] | None,
         Option(
-            help="Exit with status 3 if this is not met: any, independence, four-fifths, "
-            "differential-fairness, separation, equal-opportunity, predictive-equality "
-            "or predictive-parity."
+            help="Exit with status 3 if this is not met: "
+            f"any, {', '.join(map(hyphenated, CRITERIA))}."
         ),
     ] = None,
     strict: Annotated[
@@ -45,20 +45,11 @@ def audit(
     Example: fairpath audit loans.csv --group sex --group race --decision approved --truth repaid
     --report audit.html
     """
-    from fairpath.auditing.decisions.failures import failures
-    from fairpath.auditing.decisions.result import Audit
+    from fairpath.auditing.decisions.result import failures
 
     check_report_files(json_file, report_file, input_paths(options))
     report = run(fairpath.audit, options, "Counting")
-    failed = []
-    if fail_on:
-        failed = failures(report.result, fail_on, strict=strict)
-        if isinstance(first := report.result, Audit) and first.other_models:
-            failed = [
-                f"{model.request.decision}: {failure}"
-                for model in (first, *first.other_models)
-                for failure in failures(model, fail_on, strict=strict)
-            ]
+    failed = failures(report.result, fail_on, strict=strict) if fail_on else []
     deliver(report, json_file, report_file)
     if failed:
         say(*(f"Failed: {failure}" for failure in failed))

@@ -1,24 +1,36 @@
-"""The look that all charts share, and their way out as SVG or PDF.
+"""The look that all charts share, the chart of intervals, and their way out as SVG or PDF.
 
 Matplotlib is slow to import and a terminal report never draws, so it comes in only when a figure is
 made.
 """
 
+import math
+import textwrap
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
 from io import StringIO
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from fairpath.core.intervals import Estimate, Measure
 from fairpath.errors import InputError
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6b5b95", "#999933")
 INK, GREY = "#1f2933", "#7b8794"
+_MARKERS = "osD^vPX*"
+MOST_ROWS = 20  # of a chart of intervals, so that it prints on one page
 _NARROW_INCHES = 4.5
+_LABEL_LETTERS, _LABEL_LINES = 26, 4
+_LINE_INCHES, _SERIES_INCHES, _ROW_PADDING = 0.16, 0.11, 0.13
+_ROOM_FOR_FIGURES = 0.28  # of an axis
 # A letter that one lacks is taken from the next.
 _FAMILIES = (
     *("DejaVu Sans", "Noto Sans CJK JP", "Noto Sans CJK SC", "IPAGothic", "Hiragino Sans"),
@@ -58,8 +70,101 @@ def colour(index: int) -> str:
     return COLOURS[index % len(COLOURS)]
 
 
+def marker(index: int) -> str:
+    return _MARKERS[index % len(_MARKERS)]
+
+
 def clipped(label: str, most: int = 34) -> str:
     return label if len(label) <= most else label[: most - 1] + "…"
+
+
+def wrapped(label: str) -> str:
+    """A long name on a few lines, narrow enough to leave a phone room for the chart."""
+    lines = (
+        textwrap.fill(line, _LABEL_LETTERS, max_lines=_LABEL_LINES, placeholder="…")
+        for line in label.splitlines()
+    )
+    return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Point:
+    row: str
+    measure: Measure
+    _: KW_ONLY
+    series: str = ""  # where a row has several points
+    hollow: bool = False
+    grey: bool = False
+    mark: float | None = None  # a level to compare it with
+
+
+@dataclass(frozen=True)
+class Panel:
+    title: str
+    points: Sequence[Point]
+    _: KW_ONLY
+    style: str = ".1%"  # how a value is written
+    line: float | None = None  # a level to compare every point with; without one, the axis has 0
+
+
+def intervals(*panels: Panel) -> Figure:
+    """Estimates with their intervals, a row for each name. Panels share the rows, two abreast."""
+    points = [point for panel in panels for point in panel.points]
+    series = list(dict.fromkeys(point.series for point in points))
+    labels = {point.row: wrapped(point.row) for point in points}
+    text_heights = np.array([label.count("\n") + 1 for label in labels.values()]) * _LINE_INCHES
+    heights = np.maximum(text_heights, len(series) * _SERIES_INCHES) + _ROW_PADDING
+    middles = dict(zip(labels, heights.cumsum() - heights / 2, strict=True))
+
+    across = min(len(panels), 2)
+    down = math.ceil(len(panels) / across)
+    legend = [wrapped(name) for name in series if name]
+    legend_lines = sum(name.count("\n") + 1 for name in legend[::2])
+    figure = new_figure(9, down * (0.8 + heights.sum()) + 1.5 * _LINE_INCHES * legend_lines)
+    grid = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
+    for axes, panel in zip(grid, panels, strict=False):
+        for point in panel.points:
+            lane = series.index(point.series)
+            height = middles[point.row] + (lane - (len(series) - 1) / 2) * _SERIES_INCHES
+            _draw_point(axes, point, height, lane, "" if legend else panel.style)
+        _finish_panel(axes, panel, has_figures=not legend)
+    for unused in grid[len(panels) :]:
+        unused.set_visible(False)
+    grid[0].set_yticks(list(middles.values()), list(labels.values()))
+    grid[0].set_ylim(heights.sum(), 0)
+    if legend:
+        keys = [grid[0].plot([], [], marker(at), color=colour(at))[0] for at in range(len(legend))]
+        figure.legend(keys, legend, loc="outside upper center", ncols=2)
+    return figure
+
+
+def _draw_point(axes: Axes, point: Point, height: float, lane: int, style: str) -> None:
+    if not isinstance(found := point.measure, Estimate):
+        return
+    tint = GREY if point.grey else colour(lane)
+    face = "white" if point.hollow else tint
+    axes.plot([found.low, found.high], [height, height], color=tint)
+    axes.plot(found.value, height, marker(lane), color=tint, mfc=face, clip_on=False)
+    if point.mark is not None:
+        axes.plot(point.mark, height, "|", color=INK, markersize=13)
+    if style:
+        end = found.high if point.mark is None else max(found.high, point.mark)
+        written = format(found.value, style)
+        axes.annotate(written, (end, height), (6, 0), textcoords="offset points", va="center")
+
+
+def _finish_panel(axes: Axes, panel: Panel, *, has_figures: bool) -> None:
+    if panel.line is not None:
+        axes.axvline(panel.line, color=GREY, linewidth=1)
+    left, right = axes.get_xlim()
+    left = 0 if panel.line is None else left
+    axes.set(xlabel=wrapped(panel.title), xlim=(left, right))
+    axes.locator_params(axis="x", nbins=3)
+    axes.set_xticks([tick for tick in axes.get_xticks() if left <= tick <= right])
+    axes.set_xlim(left, right + (right - left) * _ROOM_FOR_FIGURES * has_figures)
+    if panel.style.endswith("%"):
+        axes.xaxis.set_major_formatter(percent)
+    axes.grid()
 
 
 def narrow(figure: Figure) -> Figure:

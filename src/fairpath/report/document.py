@@ -1,8 +1,9 @@
 """What a report says, apart from how a terminal, a page or a notebook shows it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
+from enum import IntEnum, auto
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
@@ -33,10 +34,41 @@ class Chart:
     draw: Callable[[], Figure]
 
 
+class Standing(IntEnum):
+    """What a finding amounts to, in the order that a reader should meet them."""
+
+    LEAD = auto()  # advice, or a doubt about the input, that has to be read first
+    CLEAR = auto()  # a disparity or fault that chance does not explain
+    FLAGGED = auto()  # one that a rule flags, though chance could explain it
+    UNSURE = auto()  # neither shown nor ruled out
+    MET = auto()  # ruled out
+    CONTEXT = auto()  # figures that the answer needs, whatever else was found
+    CAUTION = auto()  # what undermines the answer
+    DETAIL = auto()
+
+
 @dataclass(frozen=True)
 class Finding:
+    """What one test found. `report.findings` ranks these, and words a report's answer from them."""
+
     text: str
     verdict: str = ""
+    _: KW_ONLY
+    standing: Standing = Standing.DETAIL
+    more: str = ""  # further sentences, which the answer has only for its first finding
+    what: str = ""  # the thing that was tested
+    who: str = ""  # the group that stands out
+    against: str = ""  # the one that it is compared with
+    figure: str = ""  # the size, with its unit and interval
+    people: int = 0  # in the groups that are compared
+    harm: int = 0  # within a standing, the greater harm comes first
+    size: float = 0.0  # and then the greater size
+    topics: frozenset[object] = frozenset()  # the answer speaks of each only once
+    chart: Chart | None = None  # that shows it
+
+    @property
+    def in_full(self) -> str:
+        return f"{self.text} {self.more}".strip()
 
 
 Part = str | Finding | Grid | Chart
@@ -61,6 +93,7 @@ class Document:
     lead: Chart | None = None  # the one chart that shows the answer
     cautions: Sequence[str] = ()  # whatever undermines the answer
     terms: Mapping[str, str] = field(default_factory=dict)  # explained where each first appears
+    findings: Sequence[Finding] = ()  # ranked, where the answer and cautions come from them
 
     @property
     def stamp(self) -> str:
@@ -80,6 +113,29 @@ def interval(measure: Measure, style: str = ".3f") -> str:
     if not isinstance(measure, Estimate):
         return "undefined"
     return f"{measure.value:{style}} ({measure.low:{style}} to {measure.high:{style}})"
+
+
+def amount(measure: Measure) -> str:
+    """To about three digits, whatever the unit."""
+    size = max(abs(measure.low), abs(measure.high)) if isinstance(measure, Estimate) else 0
+    return interval(measure, ",.0f" if size >= 100 else ".2f" if size >= 1 else ".3g")
+
+
+def points(difference: Estimate, style: str = "z.1f") -> str:
+    """A difference between shares, in percentage points."""
+    value, low, high = (
+        format(100 * share, style) for share in (difference.value, difference.low, difference.high)
+    )
+    return f"{value} points ({low} to {high})"
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, this leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def quoted(label: str) -> str:
+    return f"“{label}”"
 
 
 def p_value(p: float) -> str:

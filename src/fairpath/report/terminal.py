@@ -54,6 +54,6 @@ def print_document(document: Document, console: Console) -> None:
                 print_grid(part, console)
             elif isinstance(part, Finding):
                 verdict = f"{part.verdict.upper()}: " if part.verdict else ""
-                console.print(plain(f"- {verdict}{part.text}"))
+                console.print(plain(f"- {verdict}{part.in_full}"))
             elif isinstance(part, str):
                 console.print(plain(part))

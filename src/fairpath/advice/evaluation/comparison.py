@@ -13,12 +13,18 @@ from fairpath.advice.training.balance_notes import describe_balance
 from fairpath.advice.training.cohort import Cohort
 from fairpath.advice.training.questions import Questions
 from fairpath.advice.training.trainer import Trainer
-from fairpath.auditing.lists.measures import ACCURACY_CUTS, ListMeasures, Lists, measure_lists
-from fairpath.auditing.proxies.probe import Probe, probe_group
+from fairpath.auditing.lists.measures import (
+    ACCURACY_CUTS,
+    ListMeasures,
+    Lists,
+    measure_lists,
+    paired_hits,
+)
+from fairpath.auditing.proxies.leakage import Probe, probe_group
 from fairpath.core.accuracy import tie_credit
 from fairpath.core.arrays import Floats, Ints
 from fairpath.core.groups import LARGE_GROUP
-from fairpath.core.intervals import Z95, Estimate, Measure, Undefined
+from fairpath.core.intervals import Measure, Undefined
 from fairpath.core.projection import project
 from fairpath.errors import InputError
 from fairpath.options import Progress, silent
@@ -202,13 +208,9 @@ def compare_methods(
 
 
 def _gain(lists: Lists, baseline: Lists) -> Measure:
-    """Paired by person. One more disagreement keeps a handful of people from looking certain."""
-    differences = (lists.hits() - baseline.hits())[lists.own >= 0]
-    if not (people := len(differences)):
+    if not (lists.own >= 0).any():
         return Undefined("no test person has a major")
-    mean = float(differences.mean())
-    reach = Z95 * float(np.sqrt(people * differences.var() + 1)) / people
-    return Estimate(mean, max(mean - reach, -1), min(mean + reach, 1))
+    return paired_hits(lists, baseline, lists.own >= 0)
 
 
 def _misses(unlisted: int, not_learned: int, settings: Settings) -> list[str]:

@@ -4,14 +4,22 @@ from collections.abc import Iterator
 from functools import partial
 
 from fairpath.advice.evaluation.comparison import POPULAR, Evaluation
-from fairpath.advice.evaluation.verdict import verdict
-from fairpath.auditing.lists import conclusions
+from fairpath.advice.evaluation.verdict import findings
 from fairpath.auditing.lists.charts import hits_and_gaps
-from fairpath.auditing.lists.levelling_sections import hiding_findings
-from fairpath.auditing.lists.sections import list_sections
+from fairpath.auditing.lists.findings import (
+    SHARE,
+    TERMS,
+    Likeness,
+    hidden_majors,
+    hiding_findings,
+    likeness,
+)
+from fairpath.auditing.lists.report import list_sections
 from fairpath.core.gaps import SHOWN
+from fairpath.core.groups import LARGE_GROUP
 from fairpath.core.intervals import Estimate
-from fairpath.report.document import Chart, Document, Grid, Part, Section, interval
+from fairpath.report.document import Chart, Document, Grid, Part, Section, points
+from fairpath.report.findings import caution, document_of
 from fairpath.tables.labels import counted
 
 _UNAWARE = "Fit alone is the unaware model, trained on the same people."
@@ -44,23 +52,22 @@ def evaluation_document(evaluation: Evaluation, source: str) -> Document:
         f"Popularity {settings.popularity:g}, seed {settings.seed}."
     )
     notes = [note for note in evaluation.notes if note not in evaluation.cautions]
-    return Document(
+    chart = _methods_chart(evaluation)
+    return document_of(
         f"Should you use the “{judged}” model?",
-        verdict(evaluation),
+        [*map(caution, _cautions(evaluation)), *findings(evaluation, chart)],
         [
-            Section("The methods", list(_methods(evaluation)), brief=True),
+            Section("The methods", [*_methods(evaluation), *filter(None, [chart])], brief=True),
             *list_sections(evaluation.methods, _UNAWARE),
             *_hidden_by_others(evaluation),
             Section("Notes on the data", [fitted, *notes], brief=True),
         ],
-        evaluation.synthetic,
+        synthetic=evaluation.synthetic,
         examined=(
             f"{source} · {evaluation.tested:,} of {evaluation.people:,} people tested "
             f"({evaluation.split})"
         ),
-        lead=_lead(evaluation),
-        cautions=list(_cautions(evaluation)),
-        terms={f"“{name}”": _MEANINGS[name] for name in (judged, POPULAR)} | conclusions.TERMS,
+        terms={f"“{name}”": _MEANINGS[name] for name in (judged, POPULAR)} | TERMS,
     )
 
 
@@ -75,12 +82,12 @@ def _hidden_by_others(evaluation: Evaluation) -> list[Section]:
     return [Section("Majors that the other methods hide", named, brief=True)] if named else []
 
 
-def _lead(evaluation: Evaluation) -> Chart | None:
+def _methods_chart(evaluation: Evaluation) -> Chart | None:
     measures = evaluation.methods[evaluation.judged]
-    if not measures.gap and not conclusions.hit_sentence(measures):
+    if not measures.gap and measures.accuracy[SHOWN].hit_rate.value is None:
         return None
     labels = {name: f"{name}\n{_LABELS[name]}" for name in evaluation.methods}
-    key = "Grey bars are for comparison. Lines are 95% intervals."
+    key = "Grey points are for comparison. Lines are 95% intervals."
     return Chart(
         "Each method, on people it never saw",
         f"{key} A gap near its black mark is what chance gives." if measures.gap else key,
@@ -95,18 +102,16 @@ def _lead(evaluation: Evaluation) -> Chart | None:
 def _cautions(evaluation: Evaluation) -> Iterator[str]:
     measures = evaluation.methods[evaluation.judged]
     yield from evaluation.cautions
-    small = list(conclusions.small_groups(measures))
-    yield from small
-    gap = conclusions.headline_gap(measures)
-    unsure = gap and conclusions.likeness(gap) is conclusions.Likeness.UNSURE
+    small = any(0 < group.n < LARGE_GROUP for table in measures.tables for group in table.groups)
+    first, shown = measures.gap.get(1), measures.gap.get(SHOWN)
+    unsure = shown and likeness(shown) is Likeness.UNSURE
     if (small or unsure) and evaluation.tested < evaluation.people:
         yield "Only some people were tested. To test everyone in turn, use --folds 5."
-    first, shown = measures.gap.get(1), measures.gap.get(SHOWN)
-    different = conclusions.Likeness.DIFFERENT
-    if first and shown and conclusions.likeness(first) is different != conclusions.likeness(shown):
+    different = Likeness.DIFFERENT
+    if first and shown and likeness(first) is different != likeness(shown):
         yield (
             f"Show the top {SHOWN} together. First places alone differ by group, with a gap of "
-            f"{first.value:{conclusions.SHARE}} (chance: {first.chance:{conclusions.SHARE}})."
+            f"{first.value:{SHARE}} (chance: {first.chance:{SHARE}})."
         )
 
 
@@ -116,7 +121,7 @@ def _methods(evaluation: Evaluation) -> Iterator[Part]:
     rows = []
     for name, measures in evaluation.methods.items():
         role = "Judged here." if name == judged else "For comparison."
-        hidden = conclusions.hidden_majors(measures)
+        hidden = hidden_majors(measures)
         hides = f" It hides {counted(len(hidden), 'major')}." if hidden else ""
         rows.append([name, f"{role} It {_MEANINGS[name]}{hides}"])
     note = f"The faults of a method that is here for comparison are not those of {judged}."
@@ -124,5 +129,5 @@ def _methods(evaluation: Evaluation) -> Iterator[Part]:
     if judged != POPULAR and isinstance(evaluation.gain_over_popular, Estimate):
         yield (
             f"On the same people, the hit rate at {SHOWN} of {judged} minus that of {POPULAR} is "
-            f"{interval(evaluation.gain_over_popular, '+.1%')}."
+            f"{points(evaluation.gain_over_popular, '+.1f')}."
         )

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from fairpath.advice.questionnaire.lengths import AtLength, Lengths
-from fairpath.auditing.lists.conclusions import SHARE, TERMS, Likeness, likeness
+from fairpath.auditing.lists.findings import SHARE, TERMS, Likeness, likeness
 from fairpath.core.gaps import SHOWN
 from fairpath.core.intervals import Estimate, Measure
 from fairpath.report.charts import GREY, INK, colour, new_figure

@@ -1,29 +1,36 @@
-"""Fairness criteria, each a worst case over pairs of groups, judged by its interval.
+"""Judging the fairness criteria, each a worst case over pairs of groups, by its interval.
 
-Searching many pairs finds a large gap by luck. So the end of each interval that can convict is
-widened, by Bonferroni's rule, for every comparison in the report. The other end needs no widening:
-the truly worst pair is among those tried.
+Searching many pairs finds a large gap by luck. So the end of each interval that can show a failure
+is widened, by Bonferroni's rule, for every comparison in the report. The other end needs no
+widening: the truly worst pair is among those tried.
 
-A small group can convict, but cannot hold up the verdict on the large ones.
+A small group counts in a verdict only where it clearly differs from another group.
 """
 
 import math
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Literal
 
 import numpy as np
 
-from fairpath.auditing.decisions.comparison import ROUNDING, Comparison
-from fairpath.auditing.decisions.rates import Rates, Tally, smoothed
-from fairpath.core.arrays import Floats, Ints
-from fairpath.core.intervals import Estimate, Measure, Undefined
+from fairpath.auditing.decisions.counts import Tally
+from fairpath.auditing.decisions.request import Request
+from fairpath.core.arrays import Floats, Ints, Mask
+from fairpath.core.criteria import CRITERIA, REJECTED, SELECTED, SELECTION, judged_rates
+from fairpath.core.intervals import (
+    Estimate,
+    Measure,
+    Shares,
+    Undefined,
+    bonferroni_z,
+    least_of_pairs,
+)
 
 Verdict = Literal["met", "not met", "flagged", "too little data"]
-ALLOCATION = ("independence", "four_fifths", "differential_fairness")
-QUALITY_OF_SERVICE = ("separation", "equal_opportunity", "predictive_equality", "predictive_parity")
-FALSE_ALARMS = 0.05  # how often a fair system may get a "not met" anywhere in its report
 SPARED = "rejection_rate"  # the good outcome's rate, where being selected is the harm
+RARE_SHARE = 0.02  # of the people whose category is known: 6 RCNY § 5-301(d)
+ROUNDING = 1e-9
 _TOO_FEW = Undefined("fewer than two groups have this rate")
 
 
@@ -35,6 +42,12 @@ class Evidence:
     higher: str
     lower: str
     rates: tuple[float, float]
+    gap: Estimate  # its interval allows for every comparison in the report
+    exact_p: float | None = None  # Fisher's, for this pair alone, where a small one is flagged
+
+    @property
+    def is_clear(self) -> bool:
+        return self.gap.low > 0
 
 
 @dataclass(frozen=True)
@@ -45,7 +58,7 @@ class Criterion:
         measure: The worst case over pairs of groups, with its interval.
         margin: The most that `measure` may be; for `four_fifths`, the least.
         verdict: "met", "not met" or "too little data". `four_fifths` is "flagged" where the
-            observed ratio is too low, but chance could explain it.
+            observed ratio is too low, but its interval reaches above the margin.
         evidence: The largest pair of groups that shows a failure; without one, the pair whose
             difference is hardest to put down to chance.
         widest: The pair that gives `measure` its value. Differential fairness has none.
@@ -58,130 +71,187 @@ class Criterion:
     widest: Evidence | None = None
 
 
-@dataclass(frozen=True)
-class Standard:
-    margin: float  # for differences
-    ratio: float  # the least that is acceptable
-    z: float  # for the convicting end of an interval
-
-
-@dataclass(frozen=True, eq=False)
 class Judge:
-    tally: Tally
-    comparison: Comparison
-    names: Sequence[str]
-    standard: Standard
+    """Compares the groups of one table. `z` is for the end of an interval that shows a failure."""
 
-    def criteria(self, *, with_truth: bool) -> dict[str, Criterion]:
-        def difference(rate: str) -> Criterion:
-            return self._large_first(lambda groups: self._difference(rate, groups))
+    def __init__(
+        self, tally: Tally, names: list[str], unknown: Mask, request: Request, z: float
+    ) -> None:
+        self._names, self._request, self._z = names, request, z
+        self._least_ratio = 1 - request.tolerance
+        selection = tally.rates[SELECTION]
+        self._rates = tally.rates | {SPARED: selection.complement()}
+        self._good = SPARED if request.adverse else SELECTION
+        self._least_gaps = {
+            rate: tally.rates[rate].confirmed_differences(z)
+            for rate in judged_rates(with_truth=bool(request.truth))
+        }
+        self._least_gaps[SPARED] = self._least_gaps[SELECTION].T
 
-        found = [
-            difference("selection_rate"),
-            self._large_first(self._ratio),
-            self._large_first(self._differential),
+        self.small = selection.sizes < request.min_group - ROUNDING
+        self._compared = np.flatnonzero(~unknown & selection.defined)
+        people = tally.people_in(SELECTED + REJECTED)
+        least = RARE_SHARE * people[self._compared].sum() if request.exclude_rare else 0
+        included = self._compared[people[self._compared] >= least]
+        self._large = included[~self.small[included]]
+        # Local Law 144 divides by the highest category, however small.
+        self._may_be_reference = included if request.ll144 or len(self._large) < 2 else self._large
+
+    def reference(self, named: int | None) -> int | None:
+        """The group that was named, if it is large here, or else the most favoured."""
+        if named in self._large.tolist():
+            return named
+        if not len(candidates := self._may_be_reference):
+            return None
+        return int(candidates[self._rates[self._good].values[candidates].argmax()])
+
+    def impact_ratios(self, named: int | None) -> dict[int, Measure]:
+        """Each compared group's chance of the good outcome over the reference's."""
+        compared, reference, good = self._compared, self.reference(named), self._rates[self._good]
+        if reference is None or not good.values[reference]:
+            return dict.fromkeys(compared.tolist(), self._why_no_ratio())
+        rates = good.take(compared)
+        values = rates.values / good.values[reference]
+        # Unless one is named, the interval allows for whichever group is truly highest.
+        is_named = named in self._large.tolist()
+        rivals = np.isin(compared, reference if is_named else self._may_be_reference)
+        z = bonferroni_z(2 * (int(rivals.sum()) - 1))
+        over_each, each_over = rates.least_ratios(), rates.least_ratios(z)
+        np.fill_diagonal(over_each, 1)
+        np.fill_diagonal(each_over, 1)
+        lows, highs = over_each[:, rivals].min(axis=1), 1 / each_over[rivals].max(axis=0)
+        ratios = map(Estimate, values.tolist(), lows.tolist(), highs.tolist(), strict=True)
+        return dict(zip(compared.tolist(), ratios, strict=True))
+
+    def criteria(self) -> dict[str, Criterion]:
+        wanted = {
+            name: [(criterion.kind, rate) for rate in criterion.rates]
+            for name, criterion in CRITERIA.items()
+            if self._request.truth or not criterion.needs_truth
+        }
+        tests = {test: self._judged(*test) for test in set().union(*wanted.values())}
+        return {name: reduce(_worse, (tests[test] for test in own)) for name, own in wanted.items()}
+
+    def clearest_gaps(self) -> dict[str, Evidence]:
+        """For each judged rate that two groups have, the pair with the highest lower bound."""
+        gaps = {}
+        for rate in judged_rates(with_truth=bool(self._request.truth)):
+            if len(groups := self._having(rate, self._compared)) > 1:
+                gaps[rate] = self._evidence(rate, groups, self._gap_bounds(rate, groups), np.inf)
+        return gaps
+
+    def pair(self, rate: str, higher: int, lower: int, *, exact: bool = False) -> Evidence:
+        """With `exact`, a pair that has a small group gets Fisher's test."""
+        rates, least = self._rates[rate], self._least_gaps[rate]
+        high, low = rates.values[[higher, lower]].tolist()
+        gap = Estimate(high - low, float(least[higher, lower]), -float(least[lower, higher]))
+        tested = (
+            exact and self.small[[higher, lower]].any() and rates.sizes[[higher, lower]].min() > 1
+        )
+        p = rates.exact_p(higher, lower) if tested else None
+        return Evidence(rate, self._names[higher], self._names[lower], (high, low), gap, p)
+
+    def _judged(self, kind: str, rate: str) -> Criterion:
+        """The large groups' verdict if they fail, or else theirs with the small that differ."""
+        test = {"difference": self._difference, "ratio": self._ratio, "log ratio": self._log_ratio}[
+            kind
         ]
-        if with_truth:
-            errors = difference("true_positive_rate"), difference("false_positive_rate")
-            found += [_worse(*errors), *errors, difference("precision")]
-        return dict(zip(ALLOCATION + QUALITY_OF_SERVICE, found, strict=False))
-
-    def _large_first(self, judge: Callable[[Ints], Criterion]) -> Criterion:
-        """The large groups' verdict, unless a small group's failure is beyond doubt."""
-        compared, large = self.comparison.compared, self.comparison.large
-        if len(large) < 2 or len(large) == len(compared):
-            return judge(compared)
-        among_large = judge(large)
-        if among_large.verdict == "not met":
+        if kind == "ratio" and self._request.ll144:
+            return test(rate, self._may_be_reference)
+        if len(self._large) < 2:
+            return test(rate, self._compared)
+        among_large = test(rate, self._large)
+        is_clear = self._least_gaps[rate][np.ix_(self._compared, self._compared)] > 0
+        judged = np.union1d(self._large, self._compared[(is_clear | is_clear.T).any(axis=0)])
+        if among_large.verdict == "not met" or len(judged) == len(self._large):
             return among_large
-        among_all = judge(compared)
-        if among_all.verdict != "not met" or among_all.evidence is None:
-            return among_large
-        pair = [self.names.index(among_all.evidence.higher)]
-        pair.append(self.names.index(among_all.evidence.lower))
-        return judge(np.union1d(large, pair))
+        return test(rate, judged)
 
     def _difference(self, rate: str, judged: Ints) -> Criterion:
         """The highest group's rate minus the lowest's."""
-        groups, margin = judged[self.tally.rates(rate).defined[judged]], self.standard.margin
+        groups, margin = self._having(rate, judged), self._request.margin
         if len(groups) < 2:
-            return _judged(_TOO_FEW, margin, None)
-        rates = self.tally.rates(rate).take(groups)
-        bounds = _higher_first(rates.least_differences(self.standard.z), rates)
-        # A group that has people but not this rate could have any, so nothing can be met.
-        all_have_it = len(groups) == len(judged)
-        high = -_least_between_groups(rates.least_differences()) if all_have_it else 1.0
-        gap = Estimate(float(np.ptp(rates.shares)), max(float(bounds.max()), 0.0), high)
-        lowest, *_, highest = groups[rates.shares.argsort(kind="stable")]
-        evidence = self._evidence(rate, groups, bounds, beyond=margin)
-        return _judged(gap, margin, evidence, widest=self._pair(rate, highest, lowest))
+            return _within(_TOO_FEW, margin, None)
+        gap = self._rates[rate].take(groups).widest_gap(self._z)
+        if len(groups) < len(judged):  # a group without this rate could have any
+            gap = replace(gap, high=1.0)
+        evidence = self._evidence(rate, groups, self._gap_bounds(rate, groups), margin)
+        return _within(gap, margin, evidence, self.pair(rate, *self._ends(rate, groups)))
 
-    def _ratio(self, groups: Ints) -> Criterion:
-        """The lowest chance of the good outcome over the highest, which is not a small group's."""
-        comparison, least = self.comparison, self.standard.ratio
-        highest, shares = comparison.highest, comparison.favoured.shares
-        if len(groups) < 2 or highest is None:
-            return _judged(_TOO_FEW, least, None)
-        if not shares[highest]:
-            return _judged(comparison.why_no_ratio, least, None)
-        rates = comparison.favoured.take(groups)
-        bounds = _higher_first(rates.least_ratios(self.standard.z), rates)
-        bounds[~np.isin(groups, comparison.candidates)] = -np.inf
-        others = groups[groups != highest]
-        lowest = int(others[shares[others].argmin()])
+    def _ratio(self, _: str, groups: Ints) -> Criterion:
+        """The lowest chance of the good outcome over the highest."""
+        rates, least = self._rates[self._good].take(groups), self._least_ratio
+        if len(groups) < 2:
+            return _within(_TOO_FEW, least, None)
+        if not rates.values.any():
+            return _within(self._why_no_ratio(), least, None)
+        bounds = self._ratio_bounds(self._good, groups, rates.least_ratios(self._z))
         ratio = Estimate(
-            value=min(float(shares[lowest] / shares[highest]), 1.0),
-            low=_least_between_groups(rates.least_ratios()),
+            value=float(rates.values.min() / rates.values.max()),
+            low=least_of_pairs(rates.least_ratios()),
             high=1 / max(float(bounds.max()), 1),
         )
         verdict = _verdict(within=ratio.low >= least, beyond=ratio.high < least)
-        # 29 CFR 1607.4(D) is about the observed ratio, and makes an exception for small numbers.
-        observed_below = (shares[comparison.large] / shares[highest] < least - ROUNDING).any()
-        if verdict == "too little data" and observed_below:
+        # 29 CFR 1607.4(D) is about the observed ratio.
+        if verdict == "too little data" and ratio.value < least - ROUNDING:
             verdict = "flagged"
-        rate = SPARED if comparison.adverse else "selection_rate"
-        evidence = self._evidence(rate, groups, bounds, beyond=1 / least)
-        widest = self._pair(rate, highest, lowest) if shares[lowest] <= shares[highest] else None
+        evidence = self._evidence(self._good, groups, bounds, 1 / least)
+        widest = self.pair(self._good, *self._ends(self._good, groups), exact=verdict == "flagged")
         return Criterion(ratio, least, verdict, evidence, widest)
 
-    def _differential(self, groups: Ints) -> Criterion:
+    def _log_ratio(self, rate: str, groups: Ints) -> Criterion:
         """Foulds et al.'s ε: the largest log ratio of either outcome's smoothed chance."""
-        rates = self.tally.rates("selection_rate").take(groups)
-        margin = -math.log(self.standard.ratio)
+        margin = -math.log(self._least_ratio)
         if len(groups) < 2:
-            return _judged(_TOO_FEW, margin, None)
-        smooth = smoothed(rates.shares, rates.sizes)
-        chosen, passed = Rates(smooth, rates.sizes + 1), Rates(1 - smooth, rates.sizes + 1)
-        z = self.standard.z
-        bounds = _higher_first(np.maximum(chosen.least_ratios(z), passed.least_ratios(z).T), rates)
-        least = min(_least_between_groups(outcome.least_ratios()) for outcome in (chosen, passed))
+            return _within(_TOO_FEW, margin, None)
+        yes = self._rates[rate].take(groups).smoothed()
+        no = yes.complement()
+        either = np.maximum(yes.least_ratios(self._z), no.least_ratios(self._z).T)
+        bounds = self._ratio_bounds(rate, groups, either)
         epsilon = Estimate(
-            value=max(float(np.ptp(np.log(outcome.shares))) for outcome in (chosen, passed)),
+            value=max(float(np.ptp(np.log(outcome.values))) for outcome in (yes, no)),
             low=math.log(max(float(bounds.max()), 1)),
-            high=-math.log(least),
+            high=-math.log(min(least_of_pairs(outcome.least_ratios()) for outcome in (yes, no))),
         )
-        evidence = self._evidence("selection_rate", groups, bounds, beyond=math.exp(margin))
-        return _judged(epsilon, margin, evidence)
+        return _within(epsilon, margin, self._evidence(rate, groups, bounds, math.exp(margin)))
 
-    def _evidence(self, rate: str, groups: Ints, bounds: Floats, *, beyond: float) -> Evidence:
-        convicts, merit = bounds > beyond, bounds
-        if convicts.any():
-            sizes = self.comparison.favoured.sizes[groups]
-            merit = np.where(convicts, np.outer(sizes, sizes), 0)
+    def _having(self, rate: str, groups: Ints) -> Ints:
+        return groups[self._rates[rate].defined[groups]]
+
+    def _ends(self, rate: str, groups: Ints) -> tuple[int, int]:
+        """The highest group and the lowest."""
+        lowest, *_, highest = groups[self._rates[rate].values[groups].argsort(kind="stable")]
+        return highest, lowest
+
+    def _gap_bounds(self, rate: str, groups: Ints) -> Floats:
+        return _higher_first(
+            self._least_gaps[rate][np.ix_(groups, groups)], self._rates[rate].take(groups)
+        )
+
+    def _ratio_bounds(self, rate: str, groups: Ints, least_ratios: Floats) -> Floats:
+        """A ratio is clearly above 1 only if the gap is clear."""
+        is_clear = self._least_gaps[rate][np.ix_(groups, groups)] > 0
+        bounds = np.where(is_clear, least_ratios, np.minimum(least_ratios, 1))
+        return _higher_first(bounds, self._rates[rate].take(groups))
+
+    def _evidence(self, rate: str, groups: Ints, bounds: Floats, margin: float) -> Evidence:
+        """The largest pair whose bound is beyond the margin, or else the highest bound."""
+        merit = bounds
+        if (fails := bounds > margin).any():
+            sizes = self._rates[SELECTION].sizes[groups]
+            merit = np.where(fails, np.outer(sizes, sizes), 0)
         higher, lower = divmod(int(merit.argmax()), len(groups))
-        if higher == lower:  # no pair has a bound
-            lower = higher - 1
-        return self._pair(rate, groups[higher], groups[lower])
+        return self.pair(rate, groups[higher], groups[lower])
 
-    def _pair(self, rate: str, higher: int, lower: int) -> Evidence:
-        shares = (self.comparison.favoured if rate == SPARED else self.tally.rates(rate)).shares
-        rates = float(shares[higher]), float(shares[lower])
-        return Evidence(rate, self.names[higher], self.names[lower], rates)
+    def _why_no_ratio(self) -> Undefined:
+        anybody = self._rates[self._good].values[self._compared].any()
+        whom = " in the reference group" if anybody else ""
+        return Undefined(f"nobody{whom} was {'spared' if self._request.adverse else 'selected'}")
 
 
-def _higher_first(bounds: Floats, rates: Rates) -> Floats:
+def _higher_first(bounds: Floats, rates: Shares) -> Floats:
     """Only the pairs of different groups in which the first has the higher rate."""
-    ordered = np.where(rates.shares[:, None] >= rates.shares, bounds, -np.inf)
+    ordered = np.where(rates.values[:, None] >= rates.values, bounds, -np.inf)
     np.fill_diagonal(ordered, -np.inf)
     return ordered
 
@@ -192,7 +262,7 @@ def _verdict(*, within: bool, beyond: bool) -> Verdict:
     return "not met" if beyond else "too little data"
 
 
-def _judged(
+def _within(
     measure: Measure, margin: float, evidence: Evidence | None, widest: Evidence | None = None
 ) -> Criterion:
     verdict: Verdict = "too little data"
@@ -209,13 +279,8 @@ def _worse(first: Criterion, second: Criterion) -> Criterion:
         clearer = first if (a.low, a.value) >= (b.low, b.value) else second
         wider = first if a.value >= b.value else second
         shown = wider if wider.verdict == "not met" else clearer
-        return _judged(larger, first.margin, shown.evidence, wider.widest)
+        return _within(larger, first.margin, shown.evidence, wider.widest)
     for one in (first, second):
         if isinstance(one.measure, Estimate) and one.verdict == "not met":
             return replace(one, measure=replace(one.measure, high=1.0))
-    return _judged(_TOO_FEW, first.margin, None)
-
-
-def _least_between_groups(pairs: Floats) -> float:
-    different_groups = ~np.eye(len(pairs), dtype=bool)
-    return float(pairs[different_groups].min())
+    return _within(_TOO_FEW, first.margin, None)

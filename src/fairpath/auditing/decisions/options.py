@@ -7,7 +7,7 @@ from typing import Annotated, Any, Protocol
 from fairpath.auditing.lists.options import TablesBesideLists
 from fairpath.errors import InputError
 from fairpath.options import About, Names, TableSource
-from fairpath.tables.options import ReadingOptions
+from fairpath.tables.options import GroupOptions, PersonId, ReadingOptions, listed
 
 
 class Array(Protocol):
@@ -51,15 +51,22 @@ class Columns:
         None
     )
     sampling_weight: Annotated[Column | None, About("A column of survey weights.", str)] = None
+    out_of: Annotated[
+        Column | None,
+        About(
+            "In a table of counts, the column of applicants. --decision counts the selected.", str
+        ),
+    ] = None
     given: Annotated[
         Column | None, About("Also compare within each value of this column.", list[str])
     ] = None
 
 
 @dataclass(frozen=True, kw_only=True)
-class Rules:
+class Rules(GroupOptions):
     """How decisions are read and judged. A field added here reaches `Request` by itself."""
 
+    id: PersonId = None
     positive: Annotated[
         object, About("A value that means selected. Repeat for several.", list[str])
     ] = None
@@ -80,14 +87,8 @@ class Rules:
         About("The group that ratios are taken against, as LABEL or COLUMN=LABEL.", list[str]),
     ] = None
     min_group: Annotated[
-        int, About("A smaller group is shown, but is not the reference and holds up no verdict.")
+        int, About("A smaller group is shown, but counts in a verdict only if it clearly differs.")
     ] = 30
-    unknown: Annotated[
-        Names | None, About("A label that means the group is unknown. Repeatable.", list[str])
-    ] = None
-    bands: Annotated[
-        Names | None, About("Cut a column of numbers into groups, as age=25,40,65.", list[str])
-    ] = None
     classes: Annotated[bool, About("The numbers are classes, not scores.")] = False
     margin: Annotated[float, About("The largest difference in a rate that counts as met.")] = 0.05
     tolerance: Annotated[float, About("How far below 1 a ratio may be; 0.2 is the 80% rule.")] = 0.2
@@ -99,6 +100,10 @@ class Rules:
 
 @dataclass(frozen=True, kw_only=True)
 class AuditOptions(ReadingOptions, TablesBesideLists, Rules, Columns):
+    def outcome_columns(self) -> list[str]:
+        """Once every column is given by its name."""
+        return [*listed(self.decision), *listed(self.score), *listed(self.truth)]
+
     def __post_init__(self) -> None:
         if self.decision is None and self.score is None:
             return

@@ -1,149 +1,139 @@
-"""The report of `fairpath audit`: the answer first, then the figures behind them."""
+"""The report of `fairpath audit`: the answer first, then the figures behind it."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 from functools import partial
 
-from fairpath.auditing.decisions import charts as audit_charts
-from fairpath.auditing.decisions.cautions import cautions
-from fairpath.auditing.decisions.criteria import ALLOCATION, QUALITY_OF_SERVICE, Criterion
-from fairpath.auditing.decisions.figures import AuditTable, GroupFigures
-from fairpath.auditing.decisions.findings import (
-    conditional_finding,
-    findings,
-    ratio_text,
-    stratum_findings,
-    table_name,
-)
-from fairpath.auditing.decisions.guide import GUIDE, TITLES
-from fairpath.auditing.decisions.headline import first_failure, headline, leading_error
-from fairpath.auditing.decisions.local_law_report import local_law_section
+from fairpath.auditing.decisions import charts
+from fairpath.auditing.decisions.criteria import Criterion
+from fairpath.auditing.decisions.findings import findings, score_range
+from fairpath.auditing.decisions.groups import AuditTable, GroupFigures
+from fairpath.auditing.decisions.local_law_144 import Category, LocalLawTable
+from fairpath.auditing.decisions.models import Comparison
 from fairpath.auditing.decisions.request import Request
 from fairpath.auditing.decisions.result import Audit
+from fairpath.auditing.decisions.scores import Scores, ScoreTable
 from fairpath.auditing.decisions.strata import Conditional
-from fairpath.auditing.scores.answers import errors_chart
-from fairpath.auditing.scores.sections import score_and_model_sections
-from fairpath.auditing.terms import TERMS
-from fairpath.report.document import Chart, Document, Grid, Part, Section, figure, interval
+from fairpath.core.criteria import CRITERIA, RATES, SELECTION, judged_rates
+from fairpath.core.intervals import FALSE_ALARMS, Estimate, Measure, Undefined, difference
+from fairpath.core.scores import CHANCE
+from fairpath.report.document import (
+    Chart,
+    Document,
+    Finding,
+    Grid,
+    Part,
+    Section,
+    Standing,
+    amount,
+    figure,
+    interval,
+    p_value,
+    points,
+    quoted,
+)
+from fairpath.report.findings import document_of, ranked
+from fairpath.report.terms import CLASSIFIER_TERMS
 from fairpath.tables.labels import counted, some
 
-_SELECTION_RATE = {"selection_rate": "Selected"}
-_ERROR_RATES = {
-    "true_positive_rate": "True positive rate",
-    "false_positive_rate": "False positive rate",
-    "precision": "Precision",
-}
-_OTHER_RATES = {
-    "accuracy": "Accuracy",
-    "false_negative_rate": "False negative rate",
-    "base_rate": "Truly positive",
-}
-_PLAIN = {
-    "selection_rate": "Selected,\nof everyone",
-    "true_positive_rate": "Selected, of the\ntruly positive",
-    "false_positive_rate": "Wrongly selected,\nof the truly negative",
-    "precision": "Truly positive,\nof the selected",
-}
 _TERMS = {
+    "Points": "Percentage points. Brackets hold the range that chance allows.",
     "Margin": "The largest gap between groups that counts as fair here. You set it with --margin.",
     "Mean error": "Prediction minus outcome, on average. Above 0, a group is over-predicted.",
 }
+_MEANS = {
+    "mean_score": "Mean prediction",
+    "mean_outcome": "Mean outcome",
+    "mean_error": "Mean error",
+    "mean_absolute_error": "Mean absolute error",
+}
+_DISPUTED = ("base_rate", "precision", "false_positive_rate", "false_negative_rate")
 _MOST_CHARTS = 12
+_MOST_FINDINGS = 16
+_GUIDE = Grid(
+    "When each criterion is the right one",
+    ["Criterion", "It asks", "Use it when", "Beware"],
+    [[entry.title, entry.asks, entry.use_when, entry.beware] for entry in CRITERIA.values()],
+    words=4,
+)
 
 
 def audit_document(audit: Audit, read: Sequence[str] = ()) -> Document:
     """`read` says how the table was read, which the result of the same rows does not depend on."""
-    request = audit.request
-    examined = [
-        *read,
-        f"{counted(audit.people, 'person', 'people')}.",
-        f"Selected means that {audit.selected_means}.",
-        *(["Being selected is the harm."] if request.adverse else []),
-    ]
+    request, found = audit.request, ranked(findings(audit))
+    size = counted(audit.people, "row") if request.id else counted(audit.people, "person", "people")
+    examined = [*read, f"{size}.", f"Selected means that {audit.selected_means}."]
+    if request.adverse:
+        examined.append("Being selected is the harm.")
     kind = "Local Law 144 bias audit" if audit.local_law_144 else "Fairness audit"
-    return Document(
+    return document_of(
         f"{kind} of {some(request.decisions)} by {some(request.groups)}",
-        headline(audit),
-        list(_sections(audit)),
-        audit.synthetic,
+        found,
+        list(_sections(audit, found)),
+        synthetic=audit.synthetic,
         examined=" ".join(examined).removesuffix("."),
-        lead=_lead(audit),
-        cautions=cautions(audit),
-        terms=TERMS | _TERMS,
+        terms=CLASSIFIER_TERMS | _TERMS,
     )
 
 
-def _sections(audit: Audit) -> Iterator[Section]:
-    request, tables = audit.request, audit.tables
+def _sections(audit: Audit, found: Sequence[Finding]) -> Iterator[Section]:
+    request = audit.request
     if audit.local_law_144:
-        yield local_law_section(audit)
-    yield Section("Groups", [_rates(table, request) for table in tables], brief=True)
-    allocation: list[Part] = [
-        "Who gets selected, and who goes without.",
-        *stratum_findings(audit.conditional, ALLOCATION),
-        *findings(tables, ALLOCATION, request.given),
-        *map(conditional_finding, audit.conditional),
-    ]
-    yield Section("Allocation harms", allocation, brief=True)
-    if request.truth:
-        service: list[Part] = [
-            "Whether the system works as well for each group.",
-            *stratum_findings(audit.conditional, QUALITY_OF_SERVICE),
-            *findings(tables, QUALITY_OF_SERVICE, request.given),
-        ]
-        yield Section("Quality-of-service harms", service, brief=True)
-    yield from score_and_model_sections(audit)
-    yield Section("Criteria", [_criteria(audit)])
-    for index, table in enumerate(tables):
-        yield Section(f"By {table_name(table)}", list(_details(audit, index)))
-    yield Section(GUIDE.title, [GUIDE])
+        yield _local_law(audit)
+    groups = [_rates(table, model) for model in audit.models for table in model.tables]
+    yield Section("Groups", groups, brief=True)
+    tests = [finding for finding in found if finding.verdict and finding.standing <= Standing.MET]
+    parts: list[Part] = [*tests[:_MOST_FINDINGS], *map(_conditional_text, audit.conditional)]
+    if parts:
+        yield Section("Findings", parts, brief=True)
+    yield Section("Criteria", [_criteria(audit)], brief=True)
+    if audit.comparisons:
+        yield Section("Models side by side", list(_models(audit)), brief=True)
+    if audit.scores:
+        yield from _score_sections(audit, audit.scores)
+    if over_time := list(_over_time(audit)):
+        yield Section(f"Over {request.given[0]}", over_time)
+    for index, table in enumerate(audit.tables):
+        yield Section(f"By {table.name}", list(_details(audit, index)))
+    yield Section(_GUIDE.title, [_GUIDE])
 
 
-def _lead(audit: Audit) -> Chart | None:
-    """The table and the rates of which the answer speaks."""
-    if audit.scores and audit.scores.numeric_outcome:
-        return errors_chart(audit.scores)
-    errors = leading_error(audit)
-    failure = first_failure(audit, ALLOCATION) or errors
-    table = failure.table if failure else audit.tables[0]
-    rates = ["selection_rate", *([errors.evidence.rate] if errors else [])]
-    return _rates_chart(
-        f"Who is selected, by {table_name(table)}", table, {rate: _PLAIN[rate] for rate in rates}
-    )
+def _label(name: str, *, small: bool) -> str:
+    return f"{name} *" if small else name
 
 
-def _label(group: GroupFigures) -> str:
-    return f"{group.name} *" if group.small and group.n else group.name
+def _row_name(group: GroupFigures) -> str:
+    return _label(group.name, small=group.small and group.n > 0)
 
 
-def _ratio_note(table: AuditTable, request: Request) -> str:
-    if table.reference is None:
-        return ""
-    rate = "share not selected" if request.adverse else "selection rate"
-    return f"Impact ratios divide each {rate} by that of “{table.reference}”."
+def _small_note(request: Request) -> str:
+    return f"* Fewer than {request.min_group:,} people: read with care."
 
 
-def _rates(table: AuditTable, request: Request) -> Grid:
-    errors = _ERROR_RATES if request.truth else {}
-    notes = [_ratio_note(table, request)]
+def _compared_rates(request: Request) -> list[str]:
+    return judged_rates(with_truth=bool(request.truth))
+
+
+def _rates(table: AuditTable, model: Audit) -> Grid:
+    request = model.request
+    errors = [rate for rate in _compared_rates(request) if rate != SELECTION]
+    notes = []
+    if table.reference is not None:
+        rate = "share not selected" if request.adverse else "selection rate"
+        notes.append(f"Impact ratios divide each {rate} by that of {quoted(table.reference)}.")
     if any(group.small and group.n for group in table.groups):
-        notes.append(f"* Fewer than {request.min_group:,} people: read with care.")
+        notes.append(_small_note(request))
+    header = ["Group", "Rows" if request.id else "People", "Selected (95%)", "Impact ratio"]
     return Grid(
-        f"By {table_name(table)}",
-        [
-            "Group",
-            "People",
-            "Selected (95%)",
-            "Impact ratio",
-            *errors.values(),
-        ],
+        f"By {table.name}: {request.decision}",
+        [*header, *(RATES[rate].title for rate in errors)],
         [
             [
-                _label(group),
+                _row_name(group),
                 f"{group.n:,}",
                 interval(group.selection_rate, ".1%"),
-                ratio_text(group.impact_ratio.value),
-                *(figure(getattr(group, rate).value, ".1%") for rate in errors),
+                figure(group.impact_ratio.value),  # at two places, 0.796 would read as four fifths
+                *(figure(group.rate(rate).value, ".1%") for rate in errors),
             ]
             for group in table.groups
         ],
@@ -152,19 +142,21 @@ def _rates(table: AuditTable, request: Request) -> Grid:
 
 
 def _criteria(audit: Audit) -> Grid:
+    several = bool(audit.other_models)
     return Grid(
         "Criteria",
         ["By", "Criterion", "Verdict", "Between", "Worst case", "Margin"],
         [
             [
-                table_name(table),
-                TITLES[name],
+                f"{table.name}, for {model.request.decision}" if several else table.name,
+                CRITERIA[name].title,
                 found.verdict,
                 _between(found),
-                interval(found.measure),
-                f"{'≥' if name == 'four_fifths' else '≤'} {found.margin:.3g}",
+                _worst_case(name, found),
+                _margin(name, found),
             ]
-            for table in audit.tables
+            for model in audit.models
+            for table in model.tables
             for name, found in table.criteria.items()
         ],
         "A criterion is met when its whole interval is within the margin, "
@@ -172,7 +164,7 @@ def _criteria(audit: Audit) -> Grid:
         "The intervals allow for every comparison here, "
         "so searching many groups does not by itself give a finding. "
         "The 80% rule is also flagged when its observed ratio is too low. "
-        f"Groups under {audit.request.min_group:,} people count only where they clearly fail, "
+        f"Groups under {audit.request.min_group:,} people count only where they clearly differ, "
         "or where there are not two larger groups.",
         words=4,
     )
@@ -183,76 +175,80 @@ def _between(criterion: Criterion) -> str:
     return f"{pair.lower} against {pair.higher}" if pair else "–"
 
 
-def _rates_chart(title: str, table: AuditTable, rates: dict[str, str]) -> Chart | None:
-    groups = [group for group in table.groups if group.n]
-    if not groups:
-        return None
-    notes = ["Lines are 95% intervals: the range that chance allows."]
-    if any(group.small for group in groups):
-        notes.append("Hollow points are small groups.")
-    if len(groups) > audit_charts.MOST_DRAWN:
-        notes.append(f"The {audit_charts.MOST_DRAWN} largest groups are drawn.")
-    return Chart(title, " ".join(notes), partial(audit_charts.rates_by_group, table, rates))
+def _worst_case(name: str, criterion: Criterion) -> str:
+    if CRITERIA[name].kind == "difference" and isinstance(criterion.measure, Estimate):
+        return points(criterion.measure)
+    return interval(criterion.measure)
+
+
+def _margin(name: str, criterion: Criterion) -> str:
+    if CRITERIA[name].kind == "difference":
+        return f"≤ {100 * criterion.margin:.3g} points"
+    return f"{'≥' if CRITERIA[name].kind == 'ratio' else '≤'} {criterion.margin:.3g}"
 
 
 def _details(audit: Audit, index: int) -> Iterator[Grid | Chart]:
-    table, name = audit.tables[index], table_name(audit.tables[index])
-    errors = _ERROR_RATES if audit.request.truth else {}
-    chart = _rates_chart(f"Rates by {name}", table, _SELECTION_RATE | errors)
-    only_repeats_lead = len(audit.tables) == 1 and not errors
-    if chart and index < _MOST_CHARTS and not only_repeats_lead:
-        yield chart
-    yield _with_intervals(
-        f"Rates with intervals, by {name}",
-        table.groups,
-        {"impact_ratio": f"Impact ratio against {table.reference or 'nobody'}"} | errors,
+    table, request, is_charted = audit.tables[index], audit.request, index < _MOST_CHARTS
+    only_repeats_lead = len(audit.tables) == 1 and not (request.truth or request.given)
+    if is_charted and table.compared and not only_repeats_lead:
+        yield charts.rates(f"Rates by {table.name}", table, _compared_rates(request))
+    rates = [name for name, rate in RATES.items() if request.truth and rate.needs_truth]
+    yield Grid(
+        f"Rates with 95% intervals, by {table.name}",
+        ["Group", "Measure", "Value"],
+        [
+            [_row_name(group), *cells]
+            for group in table.groups
+            for cells in (
+                ("Impact ratio", interval(group.impact_ratio)),
+                *((RATES[rate].title, interval(group.rate(rate), ".1%")) for rate in rates),
+            )
+        ],
+        words=2,
+        folded=True,
     )
-    if audit.request.truth:
-        yield _with_intervals(f"More rates, by {name}", table.groups, _OTHER_RATES)
+    if request.truth:
         yield Grid(
-            f"Confusion matrices, by {name}",
+            f"Confusion matrices, by {table.name}",
             ["Group", "True positive", "False positive", "False negative", "True negative"],
             [
-                [_label(group), *(f"{cell:,.0f}" for cell in astuple(group.confusion))]
+                [_row_name(group), *(f"{cell:,.0f}" for cell in astuple(group.confusion))]
                 for group in table.groups
                 if group.confusion
             ],
             folded=True,
         )
     if audit.conditional:
-        yield from _within_strata(table, audit.conditional[index], charted=index < _MOST_CHARTS)
-    if audit.threshold is not None and any(
-        point.selection_gap is not None or point.accuracy
-        for point in audit.thresholds[index].points
-    ):
+        if is_charted and table.compared:
+            yield charts.within_strata(table, audit.conditional[index])
+        for model in audit.models:
+            own = (
+                at for at in model.conditional if (at.by, at.decision) == (table.by, table.decision)
+            )
+            yield from (grid for conditional in own for grid in _strata(conditional, model.request))
+    sweep = audit.thresholds[index] if audit.thresholds else None
+    if sweep and any(point.selection_gap is not None or point.accuracy for point in sweep.points):
         yield Chart(
-            f"Other thresholds, by {name}",
-            "Each gap is between the highest and lowest groups of "
-            f"{audit.request.min_group:,} people or more.",
-            partial(audit_charts.across_thresholds, audit.thresholds[index]),
+            f"Other thresholds, by {table.name}",
+            f"Each gap is between the highest and lowest groups of {request.min_group:,} people or more.",
+            partial(charts.across_thresholds, sweep),
         )
 
 
-def _with_intervals(title: str, groups: Sequence[GroupFigures], rates: dict[str, str]) -> Grid:
-    rows = [
-        [_label(group), *(interval(getattr(group, rate)) for rate in rates)] for group in groups
-    ]
-    return Grid(title, ["Group", *rates.values()], rows, folded=True)
-
-
-def _within_strata(
-    table: AuditTable, conditional: Conditional, *, charted: bool
-) -> Iterator[Grid | Chart]:
-    given = " × ".join(conditional.given)
-    if charted and conditional.adjusted:
-        yield Chart(
-            f"Selection by {table_name(table)} within each {given}",
-            "The top row is everyone. If the order of the groups changes below it, "
-            "the strata explain the overall gap.",
-            partial(audit_charts.rates_by_stratum, table, conditional),
-        )
+def _strata(conditional: Conditional, request: Request) -> Iterator[Grid]:
+    given, rates = " × ".join(conditional.given), _compared_rates(request)
     yield Grid(
-        f"Within each {given}",
+        f"At the same mix of {given}: {request.decision}",
+        ["Group", "Selected", "Adjusted (95%)"],
+        [
+            [entry.group, f"{entry.selection_rate:.1%}", interval(entry.adjusted_rate, ".1%")]
+            for entry in conditional.adjusted
+        ],
+        f"Adjusting for {given} is right only if it is a fair ground for the decision, "
+        "and not itself biased.",
+    )
+    yield Grid(
+        f"Within each {given}: {request.decision}",
         [
             given,
             "Verdict on independence",
@@ -263,18 +259,312 @@ def _within_strata(
         ],
         [
             [
-                " × ".join(entry.stratum),
+                entry.name,
                 entry.table.criteria["independence"].verdict,
                 _between(entry.table.criteria["four_fifths"]),
                 f"{sum(group.n for group in entry.table.groups):,}",
                 *(
-                    interval(entry.table.criteria[name].measure)
-                    for name in ("independence", "four_fifths")
+                    _worst_case(at, entry.table.criteria[at])
+                    for at in ("independence", "four_fifths")
                 ),
             ]
             for entry in conditional.strata
         ],
-        f"Adjusting for {given} is right only if it is a fair ground for the decision, "
-        "and not itself biased.",
         words=3,
+    )
+    yield Grid(
+        f"Rates within each {given}: {request.decision}",
+        [given, "Group", "People", *(RATES[rate].title for rate in rates)],
+        [
+            [
+                entry.name,
+                _row_name(group),
+                f"{group.n:,}",
+                *(figure(group.rate(rate).value, ".1%") for rate in rates),
+            ]
+            for entry in conditional.strata
+            for group in entry.table.compared
+        ],
+        words=2,
+        folded=True,
+    )
+
+
+def _conditional_text(conditional: Conditional) -> str:
+    given, by = " × ".join(conditional.given), conditional.strata[0].table.name
+    opening = f"By {by}, comparing only people with the same {given}"
+    common, anywhere = conditional.common_difference, conditional.any_difference
+    if common is None or anywhere is None:
+        return f"{opening} is impossible: no {given} has two groups and both decisions."
+    if common.p < FALSE_ALARMS:
+        return f"{opening}, a difference remains that mostly runs one way ({p_value(common.p)})."
+    if anywhere.p < FALSE_ALARMS:
+        return (
+            f"{opening}, the groups differ in at least one {given} ({p_value(anywhere.p)}), "
+            f"but none is clearly favoured throughout ({p_value(common.p)})."
+        )
+    return f"{opening}, no clear difference remains ({p_value(anywhere.p)})."
+
+
+def _over_time(audit: Audit) -> Iterator[Chart]:
+    rates = [rate for rate in _compared_rates(audit.request) if rate != "precision"]
+    for table, conditional in zip(audit.tables[:_MOST_CHARTS], audit.conditional, strict=False):
+        if periods := charts.in_order(conditional.strata):
+            yield charts.over_time(table, periods, rates, conditional.given[0])
+
+
+def _local_law(audit: Audit) -> Section:
+    request = audit.request
+    parts: list[Part] = [_law_table(table, request) for table in audit.local_law_144]
+    if request.threshold not in (None, "median"):
+        parts.append(
+            "These are selection rates at your threshold. For a tool that gives scores, "
+            "§ 5-301(c) asks for scoring rates above the median: use --threshold median."
+        )
+    parts.append("The law also requires an independent auditor and the EEOC's categories.")
+    return Section("New York City Local Law 144", parts, brief=True)
+
+
+def _law_table(table: LocalLawTable, request: Request) -> Grid:
+    scored = request.threshold == "median"
+    rates = ("Above the median", "Scoring rate") if scored else ("Selected", "Selection rate")
+    of_class = f", class {table.decision}" if table.decision else ""
+    return Grid(
+        f"Local Law 144: {' × '.join(table.by)}{of_class}",
+        ["Category", "Applicants", *rates, "Impact ratio"],
+        [
+            [
+                _label(row.name, small=row.small and row.applicants > 0),
+                f"{row.applicants:,}",
+                f"{row.selected:,}",
+                figure(row.rate, ".1%"),
+                _law_ratio(row),
+            ]
+            for row in table.categories
+        ],
+        _law_note(table, request),
+    )
+
+
+def _law_note(table: LocalLawTable, request: Request) -> str:
+    sentences = [f"Ratios are against “{table.reference}”."] if table.reference else []
+    sentences.append(f"{table.unknown:,} assessed in an unknown category are left out.")
+    if any(row.flagged for row in table.categories):
+        sentences.append(
+            f"Ratios under {1 - request.tolerance:.3g} are flagged; this law sets no pass mark."
+        )
+    if any(row.excluded for row in table.categories):
+        sentences.append(
+            "Categories under 2% of the people of known category are excluded from the ratios, "
+            f"as 6 RCNY § 5-301(d) allows. The auditor's reason: {request.exclude_rare}"
+        )
+    if any(row.small and row.applicants for row in table.categories):
+        sentences.append(_small_note(request))
+    return " ".join(sentences)
+
+
+def _law_ratio(row: Category) -> str:
+    if row.excluded:
+        return "excluded"
+    return ("flagged: " if row.flagged else "") + figure(row.impact_ratio)
+
+
+def _score_sections(audit: Audit, scores: Scores) -> Iterator[Section]:
+    if scores.numeric_outcome:
+        meaning = (
+            f"An error is {scores.column} minus {scores.numeric_outcome}: "
+            "above 0, the group is over-predicted."
+        )
+        grids = [_means(table, _MEANS) for table in scores.tables]
+        yield Section("Predictions and errors", [meaning, *grids], brief=True)
+        return
+    if not audit.request.truth:
+        grids = [_means(table, {"mean_score": "Mean score"}) for table in scores.tables]
+        yield Section("Scores", ["AUC and calibration need a truth column.", *grids], brief=True)
+        return
+    yield Section("Scores", list(_scores(scores, audit.request.min_group)), brief=True)
+    tables = {table.by: table for table in audit.tables if table.decision is None}
+    for table in scores.tables:
+        if (
+            len(table.by) == 1
+            and table.by in tables
+            and (parts := _dispute(tables[table.by], table))
+        ):
+            yield Section(f"Calibration against error rates, by {table.name}", parts, brief=True)
+    yield Section(
+        "Calibration in figures", [grid for table in scores.tables for grid in _bands(table)]
+    )
+
+
+def _means(table: ScoreTable, means: dict[str, str]) -> Grid:
+    return Grid(
+        f"Means by {table.name}",
+        ["Group", "People", *means.values()],
+        [
+            [group.name, f"{group.n:,}", *(amount(getattr(group, name)) for name in means)]
+            for group in table.groups
+        ],
+    )
+
+
+def _scores(scores: Scores, min_group: int) -> Iterator[Part]:
+    yield (
+        f"AUC is the chance that a truly positive person has a higher {scores.column} than a truly "
+        "negative one of the same group: 0.5 is a coin toss. A score is calibrated alike when "
+        "people with the same score are truly positive equally often in every group."
+    )
+    for index, table in enumerate(scores.tables):
+        yield _score_summary(table)
+        if index < _MOST_CHARTS and any(group.calibration for group in table.groups):
+            yield charts.calibration(scores, table, min_group)
+
+
+def _score_summary(table: ScoreTable) -> Grid:
+    notes = [
+        f"The calibration gap is the share truly positive minus that of {table.reference} at the "
+        "same score, on average. Each interval here stands alone."
+    ]
+    for group in table.groups:
+        if group.n and isinstance(group.auc, Undefined):
+            notes.append(f"{group.name}: {group.auc.reason}.")
+        elif isinstance(group.auc, Estimate) and group.auc.high < CHANCE:
+            notes.append(f"{group.name}: higher scores go with the negative outcome.")
+    return Grid(
+        f"Scores by {table.name}",
+        ["Group", "People", "Mean score", "AUC (95%)", "Calibration gap (95%)"],
+        [
+            [
+                group.name,
+                f"{group.n:,}",
+                figure(group.mean_score.value, ",.4g"),
+                interval(group.auc),
+                "reference" if group.name == table.reference else _signed(group.calibration_gap),
+            ]
+            for group in table.groups
+        ],
+        " ".join(notes),
+    )
+
+
+def _signed(measure: Measure | None) -> str:
+    return points(measure, "+.1f") if isinstance(measure, Estimate) else figure(None)
+
+
+def _bands(table: ScoreTable) -> Iterator[Grid]:
+    yield Grid(
+        f"Outcomes in each band of scores, by {table.name}",
+        ["Group", "Scores", "People", "Truly positive (95%)"],
+        [
+            [
+                group.name,
+                score_range(at.lowest, at.highest),
+                f"{at.n:,}",
+                interval(at.outcome_rate, ".1%"),
+            ]
+            for group in table.groups
+            for at in group.calibration
+        ],
+        words=2,
+        folded=True,
+    )
+    yield Grid(
+        f"Calibration gaps in ranges of scores, by {table.name}",
+        ["Group", "Scores", f"Gap from {table.reference}"],
+        [
+            [group.name, score_range(at.lowest, at.highest), _signed(at.gap)]
+            for group in table.groups
+            for at in group.calibration_gaps
+        ],
+        "These intervals allow for every comparison here.",
+        words=2,
+        folded=True,
+    )
+
+
+def _dispute(table: AuditTable, scores: ScoreTable) -> list[Part]:
+    """Why a score cannot mean the same for two groups and also make the same errors for them.
+
+    It is about the reference and the largest other group, if their base rates clearly differ.
+    """
+    rivals = [group for group in scores.groups if isinstance(group.calibration_gap, Estimate)]
+    if not rivals or scores.reference is None:
+        return []
+    rival = max(rivals, key=lambda group: group.n)
+    group, reference = table.group(rival.name), table.group(scores.reference)
+    rows = [["Calibration gap", "–", "–", _signed(rival.calibration_gap)]]
+    for rate in _DISPUTED:
+        own, theirs = group.rate(rate), reference.rate(rate)
+        if not (isinstance(own, Estimate) and isinstance(theirs, Estimate)):
+            return []
+        gap = difference(own, theirs)
+        if rate == "base_rate" and not gap.excludes_zero:
+            return []
+        rows.append(
+            [RATES[rate].title, interval(own, ".1%"), interval(theirs, ".1%"), _signed(gap)]
+        )
+    header = ["Rate", group.name, reference.name, "Difference"]
+    return [_impossibility(group, reference), Grid(f"Both halves, by {table.name}", header, rows)]
+
+
+def _impossibility(group: GroupFigures, reference: GroupFigures) -> str:
+    """Chouldechova (2017), equation 2.6: FPR = p / (1 − p) × (1 − PPV) / PPV × TPR."""
+    base, other_base = group.base_rate.value or 0.0, reference.base_rate.value or 0.0
+    false_positives = reference.false_positive_rate.value or 0.0
+    reason = (
+        "A decision cannot mean the same for both groups (equal precision) and also have equal "
+        "error rates, because the base rates differ: "
+        f"{base:.1%} of “{group.name}” are truly positive, and {other_base:.1%} of "
+        f"“{reference.name}”. Only a perfect prediction escapes this."
+    )
+    forced = false_positives * (base / (1 - base)) / (other_base / (1 - other_base))
+    if 0 < forced <= 1 and reference.true_positive_rate.value:
+        reason += (
+            f" With the precision and false negative rate of “{reference.name}”, "
+            f"“{group.name}” would have a false positive rate of {forced:.1%}, "
+            f"still apart from their {false_positives:.1%}."
+        )
+    return (
+        f"{reason} Which to make equal is a choice of values, "
+        "and the recorded outcomes may themselves be biased."
+    )
+
+
+def _models(audit: Audit) -> Iterator[Part]:
+    yield (
+        f"Each other model is compared with {audit.request.decision} on the people whom both "
+        "decided. Each 95% interval here stands alone, so among many a few will miss 0 by chance."
+    )
+    for other in audit.other_models:
+        yield f"For {other.request.decision}, selected means that {other.selected_means}."
+    for index, comparison in enumerate(audit.comparisons):
+        title = f"{comparison.other} minus {comparison.first}, by {' × '.join(comparison.by)}"
+        if comparison.decision:
+            title += f", class {comparison.decision}"
+        if not comparison.changes:
+            yield f"{title}: nobody has both decisions."
+            continue
+        if index < _MOST_CHARTS:
+            yield charts.changes(title, comparison)
+        yield _changes(comparison, f"In figures: {title}")
+
+
+def _changes(comparison: Comparison, title: str) -> Grid:
+    return Grid(
+        title,
+        ["Rate", "Group", comparison.first, comparison.other, "Difference", "Against reference"],
+        [
+            [
+                RATES[change.rate].title,
+                change.group or "Everyone",
+                figure(change.first, ".1%"),
+                figure(change.other, ".1%"),
+                _signed(change.difference),
+                _signed(change.against_reference),
+            ]
+            for change in comparison.changes
+        ],
+        f"On {comparison.people:,} people. "
+        f"The last column is a group's difference minus that of “{comparison.reference}”: "
+        "above 0, its rate has risen relative to theirs.",
+        words=2,
     )

@@ -1,13 +1,13 @@
 """An audit's options once they are checked, and every column has a name."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Literal
 
-from fairpath.auditing.decisions.bands import Bands, parse_bands
-from fairpath.auditing.decisions.options import Rules
+from fairpath.auditing.decisions.options import AuditOptions, Rules
 from fairpath.errors import InputError
+from fairpath.tables.groups import Bands, parse_bands, read_bands
 from fairpath.tables.options import listed
 from fairpath.tables.table import Table
 
@@ -32,6 +32,7 @@ class Request(Rules):
     truth: str | None
     weight: str | None
     sampling_weight: str | None
+    out_of: str | None
     given: tuple[str, ...]
     score: str | None = None  # it may also be `decision`
     numeric_outcome: str | None = None  # in place of `truth`, where that holds measurements
@@ -50,6 +51,14 @@ class Request(Rules):
             raise InputError("Name at least one group column with --group.")
         if self.weight and self.sampling_weight:
             raise InputError("Give either --weight or --sampling-weight, not both.")
+        if self.id and (self.weight or self.out_of):
+            raise InputError("A row that counts people has no one person. Leave out --id.")
+        of_people = self.weight or self.sampling_weight or self.score or self.other_decisions
+        if self.out_of and (of_people or scored or self.classes or self.positive):
+            raise InputError(
+                "With --out-of, one --decision column counts the people selected. "
+                "Leave out weights, scores, --threshold, --classes and --positive."
+            )
         if self.truth_positive is not None and self.truth is None:
             raise InputError("--truth-positive needs --truth.")
         if not 0 <= self.margin < 1:
@@ -87,21 +96,20 @@ class Request(Rules):
         return [self.decision, *self.other_decisions]
 
     @property
-    def label_columns(self) -> list[str]:
-        """Those that are stored as labels, and so not the ones in `bands`."""
-        decisions = self.decisions if self.threshold is None else []
-        truth = [self.truth] if self.truth else []
-        columns = [*self.groups, *self.given, *decisions, *truth]
-        numbers = [self.score, *(bands.column for bands in self.bands)]
-        return [column for column in columns if column not in numbers]
+    def weight_column(self) -> str | None:
+        return self.weight or self.sampling_weight or self.out_of
 
     @property
     def number_columns(self) -> list[str]:
-        decisions = [] if self.threshold is None else self.decisions
-        scores = dict.fromkeys([*decisions, self.score])
+        decisions = self.decisions if self.threshold is not None or self.out_of else []
         banded = [bands.column for bands in self.bands]
-        columns = [*scores, self.numeric_outcome, *banded, self.weight, self.sampling_weight]
-        return [column for column in columns if column]
+        columns = [*decisions, self.score, self.numeric_outcome, *banded, self.weight_column]
+        return list(dict.fromkeys(filter(None, columns)))
+
+    @property
+    def label_columns(self) -> list[str]:
+        columns = filter(None, [*self.groups, *self.given, *self.decisions, self.truth])
+        return [column for column in columns if column not in self.number_columns]
 
     def spelled_as_in(self, table: Table) -> Request:
         """With the table's own spelling of each column."""
@@ -112,31 +120,25 @@ class Request(Rules):
         def several(columns: Sequence[str], option: str) -> tuple[str, ...]:
             return tuple(dict.fromkeys(table.find(column, option=option) for column in columns))
 
+        groups, given = several(self.groups, "--group"), several(self.given, "--given")
         request = replace(
             self,
-            groups=several(self.groups, "--group"),
-            given=several(self.given, "--given"),
+            groups=groups,
+            given=given,
+            score=one(self.score, "--score"),
             decision=table.find(self.decision, option="--decision"),
             other_decisions=several(self.other_decisions, "--decision"),
-            score=one(self.score, "--score"),
-            bands=tuple(
-                replace(bands, column=table.find(bands.column, option="--bands"))
-                for bands in self.bands
-            ),
+            bands=read_bands(table, self.bands, (*groups, *given)),
             truth=one(self.truth, "--truth"),
             weight=one(self.weight, "--weight"),
             sampling_weight=one(self.sampling_weight, "--sampling-weight"),
+            out_of=one(self.out_of, "--out-of"),
+            id=one(self.id, "--id"),
         )
-        for bands in request.bands:
-            if bands.column not in (*request.groups, *request.given):
-                raise InputError(f"--bands cuts '{bands.column}': name it in --group or --given.")
-        used = [*request.groups, *request.given, *request.decisions]
-        used += filter(None, [request.truth, request.weight, request.sampling_weight])
+        used = [*groups, *given, *request.decisions]
+        used += filter(None, [request.truth, request.weight_column, request.id])
         if request.score and request.score not in request.decisions:
             used.append(request.score)
-        banded = [bands.column for bands in request.bands]
-        if len(set(banded)) < len(banded):
-            raise InputError("Give --bands once for each column.")
         if repeated := [column for column in used if used.count(column) > 1]:
             raise InputError(
                 f"{table.name}: column '{repeated[0]}' is named for two purposes. "
@@ -145,43 +147,38 @@ class Request(Rules):
         return request
 
 
-def make_request(rules: Rules, columns: Mapping[str, Sequence[str]]) -> Request:
-    """`columns` has the names of the columns that each argument was given."""
+def make_request(options: AuditOptions) -> Request:
+    """From options that give every column by its name. Scores are cut at their median by default."""
+
+    def names(argument: str) -> tuple[str, ...]:
+        return tuple(listed(getattr(options, argument)))
 
     def only(argument: str) -> str | None:
-        names = columns.get(argument, ())
-        if len(names) > 1:
-            raise InputError(f"`{argument}` takes one column, and was given {len(names)}.")
-        return names[0] if names else None
+        if len(given := names(argument)) > 1:
+            raise InputError(f"`{argument}` takes one column, and was given {len(given)}.")
+        return given[0] if given else None
 
-    decisions = columns.get("decision") or columns.get("score")
-    if not decisions:
+    if not (decisions := names("decision") or names("score")):
         raise InputError("Name the column of decisions with --decision.")
-    stated = {field.name: getattr(rules, field.name) for field in fields(Rules)}
-    stated["positive"] = _as_text(rules.positive)
-    stated["truth_positive"] = _as_text(rules.truth_positive)
-    stated["threshold"] = _parse_threshold(rules.threshold)
-    stated["reference"] = tuple(listed(rules.reference))
-    stated["unknown"] = tuple(listed(rules.unknown))
-    stated["bands"] = tuple(map(parse_bands, listed(rules.bands)))
+    uncut = not names("decision") and options.threshold is None
+    stated = {field.name: getattr(options, field.name) for field in fields(Rules)}
+    stated["positive"] = names("positive") or None
+    stated["truth_positive"] = names("truth_positive") or None
+    stated["threshold"] = "median" if uncut else _parse_threshold(options.threshold)
+    stated["reference"], stated["unknown"] = names("reference"), names("unknown")
+    stated["bands"] = parse_bands(options.bands)
     return Request(
-        groups=tuple(columns["group"]),
-        given=tuple(columns["given"]),
+        groups=names("group"),
+        given=names("given"),
         decision=decisions[0],
-        other_decisions=tuple(decisions[1:]),
+        other_decisions=decisions[1:],
         score=only("score"),
         truth=only("truth"),
         weight=only("weight"),
         sampling_weight=only("sampling_weight"),
+        out_of=only("out_of"),
         **stated,
     )
-
-
-def _as_text(stated: object) -> tuple[str, ...] | None:
-    if stated is None:
-        return None
-    values = stated if isinstance(stated, Iterable) and not isinstance(stated, str) else [stated]
-    return tuple(map(str, values)) or None
 
 
 def _parse_top(stated: str) -> Top:

@@ -1,14 +1,15 @@
 """Comparing groups within strata, where a gap can shrink, vanish or reverse (Simpson's paradox)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairpath.auditing.decisions.figures import AuditTable
-from fairpath.auditing.decisions.rates import REJECTED, SELECTED, Rates, Tally, smoothed
+from fairpath.auditing.decisions.counts import Counts, Reading, Tally, tally
+from fairpath.auditing.decisions.groups import AuditTable, Groups, audit_table
 from fairpath.core.arrays import Ints
-from fairpath.core.intervals import Estimate, Measure, Undefined, bounded_mean
+from fairpath.core.criteria import REJECTED, SELECTED, SELECTION
+from fairpath.core.intervals import Estimate, Measure, Shares, Undefined, bounded_mean
 
 _LEAST_COVERED = 0.9  # of everyone, by the strata that a group has people in
 _ROUNDING = 1e-12
@@ -26,6 +27,10 @@ class ChiSquared:
 class Stratum:
     stratum: tuple[str, ...]
     table: AuditTable
+
+    @property
+    def name(self) -> str:
+        return " × ".join(self.stratum)
 
 
 @dataclass(frozen=True)
@@ -47,15 +52,41 @@ class Conditional:
     any_difference: ChiSquared | None  # conditional independence: in any stratum, either way
 
 
-@dataclass(frozen=True)
-class IndependenceTests:
-    common_difference: ChiSquared | None = None
-    any_difference: ChiSquared | None = None
+def compare_within(
+    counts: Counts, reading: Reading, groups: Groups, strata: Groups, overall: AuditTable, z: float
+) -> Conditional:
+    """`overall` is the table of the same groups, with every stratum taken together."""
+    occupied = np.unique(strata.codes).tolist()
+
+    def tallies(of: Counts) -> list[Tally]:
+        in_each = (np.where(strata.codes == code, groups.codes, -1) for code in occupied)
+        return [tally(of, reading, codes, len(groups.labels)) for codes in in_each]
+
+    # A person with a row in each stratum counts fully in each, but only once across them.
+    within = across = tallies(counts)
+    if counts.request.id:
+        within = tallies(replace(counts, squares=counts.stratum_squares))
+    compared = np.flatnonzero([group.effective_n and not group.unknown for group in overall.groups])
+    adjusted = _adjust(overall, across, compared)
+    common_difference, any_difference = _independence_tests(across, compared)
+    return Conditional(
+        by=groups.by,
+        decision=reading.decision,
+        given=strata.by,
+        strata=tuple(
+            Stratum(
+                strata.labels[code], audit_table(own, groups, reading.decision, counts.request, z)
+            )
+            for code, own in zip(occupied, within, strict=True)
+        ),
+        adjusted=adjusted,
+        reversal=_is_reversed(adjusted, overall),
+        common_difference=common_difference,
+        any_difference=any_difference,
+    )
 
 
-def adjust(
-    overall: Rates, within: Sequence[Tally], compared: Ints, names: Sequence[str]
-) -> tuple[Adjusted, ...]:
+def _adjust(overall: AuditTable, within: Sequence[Tally], compared: Ints) -> tuple[Adjusted, ...]:
     """Direct standardisation, over the strata that each group has people in."""
     rates = _by_stratum(within, compared)
     totals = np.array([tally.weight_in(SELECTED + REJECTED)[compared].sum() for tally in within])
@@ -67,16 +98,17 @@ def adjust(
         )
         if totals[present].sum() > _LEAST_COVERED * totals.sum():
             weights = totals[present] / totals[present].sum()
-            share, size = rates.shares[present, column], rates.sizes[present, column]
-            smooth = smoothed(share, size)  # a stratum of one is not certain
+            share, size = rates.values[present, column], rates.sizes[present, column]
+            smooth = Shares(share, size).smoothed().values  # a stratum of one is not certain
             mean = min(float(weights @ share), 1.0)
             variance = float(weights**2 @ (smooth * (1 - smooth) / size)) if 0 < mean < 1 else 0
             rate = bounded_mean(mean, variance, float(size.sum()))
-        adjusted.append(Adjusted(names[group], float(overall.shares[group]), rate))
+        figures = overall.groups[group]
+        adjusted.append(Adjusted(figures.name, figures.selection_rate.value or 0.0, rate))
     return tuple(adjusted)
 
 
-def is_reversed(adjusted: Sequence[Adjusted], overall: AuditTable) -> bool:
+def _is_reversed(adjusted: Sequence[Adjusted], overall: AuditTable) -> bool:
     gap = overall.criteria["independence"].measure
     if not isinstance(gap, Estimate) or gap.low <= 0:
         return False  # a gap that may be noise has no direction to reverse
@@ -92,12 +124,14 @@ def is_reversed(adjusted: Sequence[Adjusted], overall: AuditTable) -> bool:
     return least.selection_rate < most.selection_rate and overtakes
 
 
-def independence_tests(within: Sequence[Tally], compared: Ints) -> IndependenceTests:
+def _independence_tests(
+    within: Sequence[Tally], compared: Ints
+) -> tuple[ChiSquared | None, ChiSquared | None]:
     """Both compare selected counts with what each stratum predicts; one adds before squaring."""
     excess, covariance = np.zeros(len(compared)), np.zeros((len(compared), len(compared)))
     statistic, df = 0.0, 0
     rates = _by_stratum(within, compared)
-    for shares, sizes in zip(rates.shares, rates.sizes, strict=True):
+    for shares, sizes in zip(rates.values, rates.sizes, strict=True):
         people, present = sizes.sum(), sizes > 0
         rate = shares @ sizes / max(people, 1)
         if present.sum() < 2 or not _ROUNDING < rate < 1 - _ROUNDING:
@@ -108,18 +142,18 @@ def independence_tests(within: Sequence[Tally], compared: Ints) -> IndependenceT
         statistic += float(sizes @ (shares - rate) ** 2 / spread)
         df += int(present.sum()) - 1
     if not df:
-        return IndependenceTests()
+        return None, None
     variances, axes = np.linalg.eigh(covariance)
     kept = variances > _NO_VARIANCE * variances[-1]
     common = float(((excess @ axes[:, kept]) ** 2 / variances[kept]).sum())
-    return IndependenceTests(_chi_squared(common, int(kept.sum())), _chi_squared(statistic, df))
+    return _chi_squared(common, int(kept.sum())), _chi_squared(statistic, df)
 
 
-def _by_stratum(within: Sequence[Tally], compared: Ints) -> Rates:
+def _by_stratum(within: Sequence[Tally], compared: Ints) -> Shares:
     """Selection rates of shape (strata, groups); 0 where a group is absent."""
-    rates = [tally.rates("selection_rate").take(compared) for tally in within]
-    shares = np.nan_to_num([entry.shares for entry in rates])
-    return Rates(shares, np.array([entry.sizes for entry in rates]))
+    rates = [tally.rates[SELECTION].take(compared) for tally in within]
+    shares = np.nan_to_num([entry.values for entry in rates])
+    return Shares(shares, np.array([entry.sizes for entry in rates]))
 
 
 def _chi_squared(statistic: float, df: int) -> ChiSquared:

@@ -1,26 +1,103 @@
 """Charts of ranked lists."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fairpath.auditing.lists.conclusions import SHARE, in_top
+from fairpath.auditing.lists.measures import GroupingMeasures, ListMeasures
 from fairpath.core.gaps import SHOWN
 from fairpath.core.intervals import Estimate
-from fairpath.report.charts import COLOURS, GREY, INK, clipped, colour, new_figure, percent
+from fairpath.core.levelling import KeptExposure
+from fairpath.report.charts import (
+    COLOURS,
+    GREY,
+    MOST_ROWS,
+    Panel,
+    Point,
+    clipped,
+    colour,
+    intervals,
+    marker,
+    new_figure,
+    percent,
+)
+from fairpath.report.document import Chart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from fairpath.auditing.lists.measures import ListMeasures
-    from fairpath.core.levelling import KeptExposure
-
 _MAJORS_DRAWN = 13  # as in the paper's Figure 3
 _LABEL = 22  # letters in a line, which leaves room for the bars of a narrow chart
-_COMPARED = "#c3cad2"
-_MARKERS = "osD^vPX*"
+
+
+def in_top(length: int) -> str:
+    return "in first place" if length == 1 else f"in their top {length}"
+
+
+def exposure_chart(tables: Mapping[str, GroupingMeasures], length: int) -> Chart:
+    """`tables` has each method's measures by the same groups."""
+    rates = {
+        method: {entry.major: entry.rates for entry in table.exposure}
+        for method, table in _without_popular(tables).items()
+    }
+    return Chart(
+        f"Recommendations by {next(iter(tables.values())).name}",
+        "The most recommended majors. Where a major's bars are equally long, "
+        "each group is shown it equally often.",
+        partial(recommendations_by_group, rates, length),
+    )
+
+
+def least_shown(tables: Mapping[str, GroupingMeasures]) -> list[KeptExposure]:
+    """An entry for each major, the hidden first. Fit alone is the same for every method."""
+    entries = {
+        entry.major: entry for table in tables.values() for entry in table.kept_exposure or ()
+    }
+    drawn = (
+        entry for table in _without_popular(tables).values() for entry in table.kept_exposure or ()
+    )
+    hidden = {entry.major for entry in drawn if entry.hidden}
+    return sorted(entries.values(), key=lambda entry: (entry.major not in hidden, -entry.by_fit))
+
+
+def least_shown_chart(tables: Mapping[str, GroupingMeasures], length: int) -> Chart:
+    rates = {
+        method: {entry.major: entry.rate for entry in table.kept_exposure or ()}
+        for method, table in _without_popular(tables).items()
+    }
+    return Chart(
+        f"Each major's least-shown group, by {next(iter(tables.values())).name}",
+        "The grey bar is the exposure that fit alone gives the group. "
+        "A mark inside the bar is exposure taken away.",
+        partial(_exposure_against_fit, least_shown(tables), rates, length),
+    )
+
+
+def hit_rate_chart(table: GroupingMeasures, length: int, focus: Sequence[str]) -> Chart:
+    groups = sorted(table.groups, key=lambda group: (group.name not in focus, -group.n))[:MOST_ROWS]
+    everyone = [Point(group.name, group.accuracy[length].hit_rate) for group in groups]
+    minority = [
+        Point(group.name, group.minority_hit_rate, mark=by_fit.value if by_fit else None)
+        for group in groups
+        for by_fit in [group.minority_hit_rate_by_fit]
+    ]
+    key = "Lines are 95% intervals."
+    if any(point.mark is not None for point in minority):
+        key += " A black mark is the rate by fit alone."
+    panels = (
+        Panel("Of everyone", everyone),
+        Panel("Of those in a minority in their major", minority),
+    )
+    title = f"People with their own major {in_top(length)}, by {table.name}"
+    return Chart(title, key, partial(intervals, *panels))
+
+
+def _without_popular(tables: Mapping[str, GroupingMeasures]) -> Mapping[str, GroupingMeasures]:
+    """Popularity's rates of 0% and 100% would squeeze the others in a chart."""
+    return {method: table for method, table in tables.items() if method != "popular"} or tables
 
 
 def recommendations_by_group(
@@ -70,10 +147,10 @@ def recommendations_by_group(
     return figure
 
 
-def exposure_against_fit(
-    majors: Sequence[KeptExposure], rates: Mapping[str, Sequence[float]], length: int
+def _exposure_against_fit(
+    majors: Sequence[KeptExposure], rates: Mapping[str, Mapping[str, float]], length: int
 ) -> Figure:
-    """`rates` has each method's exposure of the `majors`, in their order."""
+    """`rates` has each method's exposure of each major."""
     majors = majors[:_MAJORS_DRAWN]
     rows, height = np.arange(len(majors)), 0.8
     figure = new_figure(9, 1.1 + len(majors) * (0.3 + 0.02 * len(rates)))
@@ -84,9 +161,9 @@ def exposure_against_fit(
     for index, (method, shares) in enumerate(rates.items()):
         lane = height * ((index + 0.5) / len(rates) - 0.5)
         panel.plot(
-            shares[: len(majors)],
+            [shares.get(entry.major, 0) for entry in majors],
             rows + lane,
-            _marker(index),
+            marker(index),
             color=colour(index),
             ms=5,
             label=method,
@@ -109,36 +186,17 @@ def _wrapped(label: str) -> str:
 
 
 def hits_and_gaps(methods: Mapping[str, ListMeasures], judged: str) -> Figure:
-    figure = new_figure(9, 0.6 + 0.38 * len(methods))
-    has_gap = bool(methods[judged].gap)
-    panels = figure.subplots(1, 2 if has_gap else 1, sharey=True, squeeze=False).ravel()
-    beside = {"xytext": (4, 0), "textcoords": "offset points", "va": "center"}
-    for row, (name, measures) in enumerate(methods.items()):
-        shade = colour(0) if name == judged else _COMPARED
-        if isinstance(hits := measures.accuracy[SHOWN].hit_rate, Estimate):
-            panels[0].barh(row, hits.value, 0.6, color=shade)
-            panels[0].hlines(row, hits.low, hits.high, color=INK)
-            panels[0].annotate(f"{hits.value:{SHARE}}", (hits.high, row), **beside)
+    hits, gaps = [], []
+    for name, measures in methods.items():
+        hits.append(Point(name, measures.accuracy[SHOWN].hit_rate, grey=name != judged))
         if gap := measures.gap.get(SHOWN):
-            panels[1].barh(row, gap.value, 0.6, color=shade)
-            panels[1].vlines(gap.chance, row - 0.4, row + 0.4, color=INK)
-            panels[1].annotate(f"{gap.value:{SHARE}}", (max(gap.value, gap.chance), row), **beside)
-    panels[0].set_yticks(range(len(methods)), list(methods))
-    panels[0].invert_yaxis()
-    labels = (
-        f"Own major in top {SHOWN}\n(higher is better)",
-        "Gap between groups\n(lower is fairer)",
+            alone = Estimate(gap.value, gap.value, gap.value)
+            gaps.append(Point(name, alone, grey=name != judged, mark=gap.chance))
+    panels = (
+        Panel(f"Own major in top {SHOWN}\n(higher is better)", hits),
+        Panel("Gap between groups\n(lower is fairer)", gaps),
     )
-    for panel, label in zip(panels, labels, strict=False):
-        furthest = panel.get_xlim()[1]
-        panel.set(xlabel=label, xlim=(0, furthest * 1.4))  # room for the figures
-        panel.set_xticks([tick for tick in panel.get_xticks()[:-1:2] if tick <= 1])
-        panel.xaxis.set_major_formatter(percent)
-    return figure
-
-
-def _marker(index: int) -> str:
-    return _MARKERS[index % len(_MARKERS)]
+    return intervals(*(panel for panel in panels if panel.points))
 
 
 def accuracy_against_gap(methods: Mapping[str, ListMeasures]) -> Figure:
@@ -158,7 +216,7 @@ def accuracy_against_gap(methods: Mapping[str, ListMeasures]) -> Figure:
                     gap.value,
                     ndcg.value,
                     reach,
-                    fmt=_marker(index),
+                    fmt=marker(index),
                     color=colour(index),
                     label=method,
                 )

@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Literal
 
 import numpy as np
 
-from fairpath.auditing.proxies.probe import Probe, probe_group
+from fairpath.auditing.proxies.leakage import Probe, probe_group
 from fairpath.core.accuracy import Accuracy, accuracy
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.gaps import SHOWN, Gap, Variety, gap, non_parity, variety, viewers
 from fairpath.core.groups import LARGE_GROUP, Grouping
-from fairpath.core.intervals import Measure, mean_of
+from fairpath.core.intervals import FALSE_ALARMS, Estimate, Measure, mean_of, paired_difference
 from fairpath.core.levelling import (
-    FALSE_ALARMS,
     ClosestFit,
     KeptExposure,
     MinorityHits,
@@ -23,6 +23,7 @@ from fairpath.core.levelling import (
     minority_hits,
 )
 
+FitSource = Literal["baseline", "fit_rank", "score"]
 ACCURACY_CUTS = (3, 5, 10, 20)
 GAP_CUTS = (1, 3, 5, 10)
 _MOST_COMPARED = 20  # pairs grow with the square of the number of groups
@@ -55,6 +56,11 @@ class GroupMeasures:
     accuracy: dict[int, Accuracy]
     minority_hit_rate: Measure
     minority_hit_rate_by_fit: Measure | None
+    minority_change: Estimate | None  # the first of those minus the second, on the same people
+
+    @property
+    def name(self) -> str:
+        return " × ".join(self.group)
 
 
 @dataclass(frozen=True)
@@ -81,6 +87,10 @@ class GroupingMeasures:
     exposure: tuple[Exposure, ...]  # most shown first
     kept_exposure: tuple[KeptExposure, ...] | None  # None without lists by fit alone
     minority_hits: tuple[MinorityHits, ...]
+
+    @property
+    def name(self) -> str:
+        return " × ".join(self.by)
 
 
 @dataclass(frozen=True)
@@ -114,6 +124,23 @@ class ListMeasures:
     list_probe: Probe | None
     vector_probe: Probe | None
     tables: tuple[GroupingMeasures, ...]
+
+
+@dataclass(frozen=True)
+class ListAudit:
+    """Every figure of an audit of ranked lists.
+
+    Attributes:
+        lists: Accuracy, gaps and exposure, overall and for each group.
+        synthetic: Whether the lists or the baseline are marked as made up.
+        fit_alone: Where the order by fit alone came from; None if there was none.
+        notes: Group labels that were merged or look alike.
+    """
+
+    lists: ListMeasures
+    synthetic: bool
+    fit_alone: FitSource | None
+    notes: tuple[str, ...]
 
 
 def measure_lists(
@@ -215,7 +242,21 @@ def _measure_groups(lists: Lists, grouping: Grouping) -> Iterator[GroupMeasures]
             minority_hit_rate_by_fit=_hit_rate(lists.by_fit, members & minority)
             if lists.by_fit
             else None,
+            minority_change=_change_from_fit(lists, members & minority),
         )
+
+
+def _change_from_fit(lists: Lists, people: Mask) -> Estimate | None:
+    if lists.by_fit is None or not people.any():
+        return None
+    return paired_hits(lists, lists.by_fit, people)
+
+
+def paired_hits(lists: Lists, baseline: Lists, people: Mask) -> Estimate:
+    """The hit rate of some `people` in one set of lists, minus theirs in another."""
+    changes = lists.hits(people) - baseline.hits(people)
+    ones = np.ones(len(changes))
+    return paired_difference(changes, ones, ones)
 
 
 def _exposure(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated
 
 from fairpath.options import About, Names, TableSource
-from fairpath.tables.options import ReadingOptions
+from fairpath.tables.options import GroupOptions, ReadingOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,7 +20,7 @@ class TablesBesideLists:
 
 
 @dataclass(frozen=True)
-class ListOptions(ReadingOptions, TablesBesideLists):
+class ListOptions(ReadingOptions, GroupOptions, TablesBesideLists):
     table: Annotated[TableSource, About("Ranked lists, with the columns id, rank, major.")]
     _: KW_ONLY
     group: Annotated[Names, About("One or more group columns, of --people or else of the lists.")]

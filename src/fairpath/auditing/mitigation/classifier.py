@@ -1,10 +1,13 @@
 """Fair thresholds around any scikit-learn classifier."""
 
+from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Self
 from zlib import crc32
 
+import narwhals as nw
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
@@ -15,21 +18,16 @@ from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping, proces
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from fairpath.auditing.mitigation.sensitive_features import (
-    criterion_name,
-    group_codes,
-    group_names,
-    positive_position,
-    read_sensitive_features,
-)
-from fairpath.core.arrays import Floats
+from fairpath.core.arrays import Floats, Ints
 from fairpath.core.fair_thresholds import fair_thresholds
 from fairpath.core.score_counts import ScoreCounts
 from fairpath.core.threshold_goal import Goal, check_counts
 from fairpath.core.threshold_rule import lots_by_id
 from fairpath.errors import InputError
 from fairpath.tables.arrays import as_column, check_indexes, check_lengths
+from fairpath.tables.labels import counted, some
 
+_CALLED = "`sensitive_features`"
 _SEEDS = 2**31 - 1
 
 
@@ -93,7 +91,7 @@ class FairClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # typ
     def fit(self, X: Any, y: Any, *, sensitive_features: Any = None, **params: Any) -> Self:
         """`params` go to the estimator's `fit`. A `sample_weight` weighs the thresholds too."""
         goal = Goal(
-            criterion=criterion_name(self.criterion),
+            criterion=self.criterion,
             margin=self.margin,
             level_up=self.level_up,
             blind=self.blind,
@@ -105,13 +103,13 @@ class FairClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # typ
         self.classes_ = np.unique_counts(y).values  # sorts, which beats the hashing of `unique`
         check_classification_targets(self.classes_)
         self._positive = positive_position(self.classes_.tolist(), self.pos_label)
-        groups = read_sensitive_features(sensitive_features, len(y))
-        self.groups_ = group_names(groups)
+        groups = _read_groups(sensitive_features, len(y))
+        self.groups_ = _group_names(groups)
 
         scores = self._use_estimator(X) if self.prefit else self._fit_estimator(X, y, params)
         weight = params.get("sample_weight")
         counts = ScoreCounts.of(
-            group_codes(groups, self.groups_),
+            _group_codes(groups, self.groups_),
             scores,
             y == self.classes_[self._positive],
             1.0 if weight is None else weight,
@@ -127,8 +125,8 @@ class FairClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # typ
         scores, codes = self._scores(X), None
         if not self.rule_.blind:
             check_indexes({"X": X, "`sensitive_features`": sensitive_features})
-            groups = read_sensitive_features(sensitive_features, len(scores))
-            codes = group_codes(groups, self.groups_)
+            groups = _read_groups(sensitive_features, len(scores))
+            codes = _group_codes(groups, self.groups_)
         selected = self.rule_.decide(codes, scores, self._lots(scores, ids))
         return self.classes_[np.where(selected, self._positive, 1 - self._positive)]
 
@@ -210,3 +208,75 @@ class FairClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # typ
         # With the seed alone, the first person of every call would get the same lot.
         batch = crc32(scores.astype(np.float32).tobytes())
         return np.random.default_rng([seed, batch]).random(len(scores))
+
+
+def sensitive_columns(given: Any, rows: int) -> list[pl.Series]:
+    if given is None:
+        raise InputError(
+            f"Give each person's group as {_CALLED}. In a pipeline, cross-validation or a search, "
+            "first call sklearn.set_config(enable_metadata_routing=True), and score with "
+            "fairpath.scorer, since scikit-learn's own scorers pass no groups."
+        )
+    columns = [
+        as_column(cells, f"group {at}", _CALLED) for at, cells in enumerate(_columns(given), 1)
+    ]
+    for column in columns:
+        check_lengths({"X": rows, _CALLED: len(column)})
+    return columns
+
+
+def _read_groups(given: Any, rows: int) -> pl.Series:
+    """Each person's group. Several columns give their intersection."""
+    columns = sensitive_columns(given, rows)
+    for column in columns:
+        if blank := (column.fill_nan(None) if column.dtype.is_float() else column).null_count():
+            raise InputError(
+                f"{_CALLED} is missing for {counted(blank, 'row')}. Leave them out, or give them "
+                "a label of their own."
+            )
+    if len(columns) > 1:
+        return pl.select(pl.concat_str(columns, separator=" × ")).to_series()
+    [column] = columns
+    return column if column.dtype.is_numeric() else column.cast(pl.String)
+
+
+def _columns(given: Any) -> list[Any]:
+    if nw.dependencies.is_into_dataframe(given):
+        frame = nw.from_native(given, eager_only=True)
+        return [column.to_native() for column in frame.iter_columns()]
+    if isinstance(given, np.ndarray | list) and len(given) and np.ndim(given[0]) == 1:
+        return list(np.asarray(given).T)
+    return [given]
+
+
+def _group_names(groups: pl.Series) -> list[Any]:
+    names = groups.unique().sort().to_list()
+    if len(names) < 2:
+        raise InputError(f"{_CALLED} holds one group only, so there are no two to compare.")
+    return names
+
+
+def _group_codes(groups: pl.Series, names: Sequence[Any]) -> Ints:
+    """Each person's position in `names`."""
+    present = groups.unique().sort()
+    if unseen := [str(name) for name in present if name not in names]:
+        raise InputError(
+            f"The classifier never saw the group {some(unseen)}, so it has no threshold for it. "
+            f"It was fitted on {some(map(str, names))}."
+        )
+    codes = np.array([names.index(name) for name in present])
+    return codes[present.search_sorted(groups).to_numpy()]
+
+
+def positive_position(classes: Sequence[Any], pos_label: Any) -> int:
+    """Which of two sorted classes is the good outcome: by default the later, as in scikit-learn."""
+    if len(classes) != 2:
+        raise InputError(
+            "Only binary classification is supported. "
+            f"y has {counted(len(classes), 'class', 'classes')}: {some(map(str, classes))}."
+        )
+    if pos_label is None:
+        return 1
+    if pos_label not in classes:
+        raise InputError(f"`pos_label` is {pos_label!r}, but y holds {some(map(repr, classes))}.")
+    return classes.index(pos_label)

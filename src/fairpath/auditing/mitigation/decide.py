@@ -4,11 +4,9 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-import narwhals as nw
 import numpy as np
 import polars as pl
 
-from fairpath.auditing.decisions.bands import Bands
 from fairpath.auditing.mitigation.options import DecideOptions
 from fairpath.auditing.mitigation.rule import GroupColumn, Rule, as_steps
 from fairpath.core.arrays import Ints
@@ -16,6 +14,7 @@ from fairpath.core.threshold_rule import ThresholdRule, lots_by_id
 from fairpath.errors import InputError
 from fairpath.options import takes
 from fairpath.tables.genders import group_key, is_about_gender
+from fairpath.tables.groups import Bands, means_unknown
 from fairpath.tables.ids import read_ids
 from fairpath.tables.labels import counted, some
 from fairpath.tables.options import listed
@@ -48,7 +47,7 @@ def decide(options: DecideOptions) -> Decisions:
     """Decide for each row of a table, by a rule that `mitigate` made."""
     rule = options.rule if isinstance(options.rule, Rule) else Rule.load(str(options.rule))
     as_given = read_table(options.table, replace(options, missing=None))
-    table = blank_missing(as_given, listed(options.missing), options.id)
+    table = blank_missing(as_given, listed(options.missing), options.id, [rule.score])
     if table.has(DECISION):
         raise InputError(f"{table.name} already has a column '{DECISION}'. Rename it first.")
     if not len(table):
@@ -107,13 +106,15 @@ def _group_codes(table: Table, rule: Rule) -> Ints:
 def _labels(table: Table, column: GroupColumn) -> pl.Series:
     """In the rule's spelling, and null if unknown. A label that is new stays as it is."""
     if column.bands:
-        numbers = nw.from_native(table.numbers(column.name).alias(column.name).to_frame())
-        return numbers.select(Bands(column.name, column.bands).labels()).to_native().to_series()
+        banded = Bands(column.name, column.bands).labels(table)
+        return pl.Series(column.name, [*banded.names, None]).gather(banded.codes)
     key = group_key if is_about_gender(column.name, list(column.labels)) else fold
     label_of = {key(spelling): label for spelling, label in column.labels.items()}
+
+    def respelt(cell: str) -> str | None:
+        if cell in column.labels:
+            return column.labels[cell]
+        return label_of.get(key(cell), None if means_unknown(cell) else cell)
+
     text = table.text(column.name)
-    respelt = {
-        cell: column.labels.get(cell, label_of.get(key(cell), cell))
-        for cell in text.drop_nulls().unique()
-    }
-    return text.replace(respelt)
+    return text.replace({cell: respelt(cell) for cell in text.drop_nulls().unique()})

@@ -94,8 +94,8 @@ def chance_gap(outcomes: Outcomes, goal: Goal, seed: int) -> float:
         return Outcomes(
             positives,
             negatives,
-            selected(positives, outcomes.true_positive_rate),
-            selected(negatives, outcomes.false_positive_rate),
+            selected(positives, outcomes.rate("true_positive_rate")),
+            selected(negatives, outcomes.rate("false_positive_rate")),
         )
 
     return float(np.quantile([goal.gap(sample()) for _ in range(_SAMPLES)], _USUAL))

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Annotated, Protocol
 
 from fairpath.auditing.decisions.options import Column, TruthPositive
-from fairpath.options import About, Names, TableSource
-from fairpath.tables.options import ReadingOptions
+from fairpath.core.criteria import MENDABLE, hyphenated
+from fairpath.options import About, TableSource
+from fairpath.tables.options import GroupOptions, PersonId, ReadingOptions
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,9 @@ class _Mitigating:
     ]
     score: Annotated[Column, About("The column of scores; higher means likelier positive.", str)]
     truth: Annotated[Column, About("The column of true outcomes.", str)]
-    criterion: Annotated[
-        str, About("independence, four-fifths, equal-opportunity or separation.")
-    ] = "independence"
+    criterion: Annotated[str, About(f"One of {', '.join(map(hyphenated, MENDABLE))}.")] = (
+        "independence"
+    )
     margin: Annotated[float, About("The largest difference between two groups' rates.")] = 0.01
     tolerance: Annotated[
         float, About("For four-fifths, how far below 1 the ratio may be; 0.2 is the 80% rule.")
@@ -40,17 +41,12 @@ class _Mitigating:
     weight: Annotated[Column | None, About("A column that counts the people in each row.", str)] = (
         None
     )
-    unknown: Annotated[
-        Names | None, About("A label that means the group is unknown. Repeatable.", list[str])
-    ] = None
-    bands: Annotated[
-        Names | None, About("Cut a column of numbers into groups, as age=25,40,65.", list[str])
-    ] = None
+    id: PersonId = None
     seed: Annotated[int, About("Fixes the held-out rows, and any lots that the rule draws.")] = 0
 
 
 @dataclass(frozen=True, kw_only=True)
-class MitigateOptions(ReadingOptions, _Mitigating):
+class MitigateOptions(ReadingOptions, GroupOptions, _Mitigating):
     pass
 
 

@@ -1,24 +1,35 @@
 """The report of a mitigation: what the rule achieves, what it costs, and who pays."""
 
 import textwrap
+from collections.abc import Iterator
 from functools import partial
+from typing import TYPE_CHECKING
 
-from fairpath.auditing.mitigation.charts import accuracy_against_gap
-from fairpath.auditing.mitigation.people import People
+import numpy as np
+
+from fairpath.auditing.mitigation.input import People
 from fairpath.auditing.mitigation.result import GroupChange, Mitigation
 from fairpath.auditing.mitigation.rule import Step
-from fairpath.auditing.terms import TERMS
 from fairpath.core.groups import LARGE_GROUP
 from fairpath.core.threshold_goal import Goal
-from fairpath.report.document import Chart, Document, Grid, Section
+from fairpath.report.charts import GREY, INK, colour, new_figure, percent
+from fairpath.report.document import (
+    Chart,
+    Document,
+    Finding,
+    Grid,
+    Section,
+    Standing,
+    capitalized,
+    quoted,
+)
+from fairpath.report.findings import caution, document_of
+from fairpath.report.terms import CLASSIFIER_TERMS
 from fairpath.tables.labels import counted, some
 
-_GAPS = {
-    "independence": "gap in selection rates",
-    "four-fifths": "shortfall of the impact ratio from 100%",
-    "equal-opportunity": "gap in true positive rates",
-    "separation": "larger gap in true or false positive rates",
-}
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _TERMS = {
     "Single threshold": "One cut-off score for everyone, which the rule would replace.",
     "Held-out": "People who had no part in choosing the rule, and so test it fairly.",
@@ -42,55 +53,70 @@ _HELD_OUT = (
 
 
 def mitigation_document(result: Mitigation, people: People) -> Document:
-    gap = _GAPS[result.goal.criterion]
     everyone = counted(sum(group.people for group in result.groups), "person", "people")
     single = f"The single threshold selects {_in_words(result.single_threshold)}."
-    return Document(
-        title=f"Fair thresholds for {people.score}: {result.goal.criterion}",
-        summary=f"{_verdict(result)} {_achieved(result)} {_who(result)}",
-        examined=f"{people.source}: {everyone} in {len(result.groups)} groups",
-        synthetic=result.synthetic,
-        lead=Chart(
-            "Accuracy against gap",
-            f"The accuracy that each {gap} allows, on people who did not choose the rule. Giving "
-            f"everyone the same decision would be right for {result.same_for_all:.1%}.",
-            partial(accuracy_against_gap, result, textwrap.fill(gap.capitalize(), _AXIS_LETTERS)),
-        ),
-        cautions=[*_cautions(result), *people.doubts],
-        terms=TERMS | _TERMS,
-        sections=[
+    context = (
+        Finding(text, standing=Standing.CONTEXT) for text in (_achieved(result), *_who(result))
+    )
+    return document_of(
+        f"Fair thresholds for {people.score}: {result.goal.criterion}",
+        [_verdict(result), *context, *map(caution, (*_cautions(result), *people.doubts))],
+        [
+            Section("What the rule achieves", [_before_and_after(result)], brief=True),
             Section("Who gains and who loses", [_gains(result), single], brief=True),
             Section("The rule", [_rule(result)], brief=True),
             Section("Errors", [_errors(result), f"Positive means that {people.positive_means}."]),
             Section("The whole curve", [_HELD_OUT, _curve(result), *people.read]),
         ],
+        synthetic=result.synthetic,
+        examined=f"{people.source}: {everyone} in {len(result.groups)} groups",
+        terms=CLASSIFIER_TERMS | _TERMS,
     )
 
 
-def _verdict(result: Mitigation) -> str:
+def _gap_name(goal: Goal) -> str:
+    if goal.is_ratio:
+        return "shortfall of the impact ratio from 100%"
+    rates = " or ".join(rate.replace("_", " ") + "s" for rate in goal.definition.rates)
+    return f"gap in {rates}"
+
+
+def _measure_name(goal: Goal) -> str:
+    return "impact ratio" if goal.is_ratio else _gap_name(goal)
+
+
+def _verdict(result: Mitigation) -> Finding:
     goal = result.goal
     bound = "a ratio of at least" if goal.is_ratio else "a gap of at most"
     target = f"{bound} {_gap_in_words(goal.allowed_gap, goal)}"
     if not _misses_held_out(result):
+        standing = Standing.MET
         found = f"The new rule keeps the gap near or within its target ({target})"
     elif _within_chance(result):
-        found = f"The data are too few to confirm that the new rule gives {target}, so add rows"
+        standing = Standing.UNSURE
+        found = f"The data are too few to confirm that the new rule gives {target}"
     else:
+        standing = Standing.CLEAR
         found = f"The new rule does not meet its target of {target}"
-    if goal.blind:
-        return f"{found}."
-    return f"{found}; its thresholds by group can be unlawful."
+    gap = _gap_name(goal)
+    return Finding(
+        f"{found}." if goal.blind else f"{found}; its thresholds by group can be unlawful.",
+        standing=standing,
+        what=f"the {_measure_name(goal)}",
+        chart=Chart(
+            "Accuracy against gap",
+            f"The accuracy that each {gap} allows, on people who did not choose the rule. Giving "
+            f"everyone the same decision would be right for {result.same_for_all:.1%}.",
+            partial(_accuracy_against_gap, result),
+        ),
+    )
 
 
 def _achieved(result: Mitigation) -> str:
-    before, after = result.before, result.after
-    if result.goal.is_ratio:
-        change = f"the impact ratio from {1 - before.gap:.2f} to {1 - after.gap:.2f}"
-    else:
-        gaps = f"{100 * before.gap:.1f} to {100 * after.gap:.1f} points"
-        change = f"the {_GAPS[result.goal.criterion]} from {gaps}"
+    before, after, goal = result.before, result.after, result.goal
     return (
-        f"Compared with a single threshold, it takes {change}, and accuracy from "
+        f"Compared with a single threshold, it takes the {_measure_name(goal)} from "
+        f"{_gap_in_words(before.gap, goal)} to {_gap_in_words(after.gap, goal)}, and accuracy from "
         f"{before.accuracy:.1%} to {after.accuracy:.1%}, on held-out people."
     )
 
@@ -141,22 +167,30 @@ def _good_outcome(goal: Goal) -> str:
     return "spared" if goal.adverse else "selected"
 
 
-def _who(result: Mitigation) -> str:
+def _who(result: Mitigation) -> Iterator[str]:
+    """By groups' rates, and then by people: some can lose in a group that gains."""
+    good = _good_outcome(result.goal)
+
     def named(groups: list[GroupChange]) -> str:
         shares = (
-            f"{group.name} ({group.before.good_outcome:.1%} to {group.after.good_outcome:.1%})"
+            f"{quoted(group.name)} ({group.before.good_outcome:.1%} to {group.after.good_outcome:.1%})"
             for group in sorted(groups, key=lambda group: -abs(group.gain - group.lose))
         )
-        return some(shares, _GROUPS_NAMED) or "no group"
+        return some(shares, _GROUPS_NAMED)
 
-    gaining = [group for group in result.groups if round(group.gain - group.lose) > 0]
-    losing = [group for group in result.groups if round(group.gain - group.lose) < 0]
-    if not gaining and not losing:
-        return f"No group's chance of being {_good_outcome(result.goal)} changes."
-    return (
-        f"The chance of being {_good_outcome(result.goal)} rises for {named(gaining)}, "
-        f"and falls for {named(losing)}."
-    )
+    moves = {
+        "rises": [group for group in result.groups if round(group.gain - group.lose) > 0],
+        "falls": [group for group in result.groups if round(group.gain - group.lose) < 0],
+    }
+    if clauses := [f"{verb} for {named(groups)}" for verb, groups in moves.items() if groups]:
+        yield f"The chance of being {good} {', and '.join(clauses)}."
+    gain, lose = _in_all(result)
+    yield f"In all, {gain} people gain by it and {lose} lose."
+
+
+def _in_all(result: Mitigation) -> tuple[str, str]:
+    gain, lose = np.sum([(group.gain, group.lose) for group in result.groups], axis=0)
+    return f"{gain:,.0f}", f"{lose:,.0f}"
 
 
 def _cautions(result: Mitigation) -> list[str]:
@@ -201,6 +235,19 @@ def _from_to(before: float, after: float) -> str:
     return f"{before:.1%} → {after:.1%}"
 
 
+def _before_and_after(result: Mitigation) -> Grid:
+    goal = result.goal
+    gaps = (result.before.gap, result.after.gap, goal.allowed_gap, result.chance_gap)
+    return Grid(
+        "On held-out people",
+        ["Measure", "Single threshold", "New rule", "Target", "Chance can give"],
+        [
+            [capitalized(_measure_name(goal)), *(_gap_in_words(gap, goal) for gap in gaps)],
+            ["Accuracy", f"{result.before.accuracy:.1%}", f"{result.after.accuracy:.1%}", "–", "–"],
+        ],
+    )
+
+
 def _gains(result: Mitigation) -> Grid:
     good = _good_outcome(result.goal)
     return Grid(
@@ -215,7 +262,8 @@ def _gains(result: Mitigation) -> Grid:
                 f"{group.lose:,.0f}",
             ]
             for group in result.groups
-        ],
+        ]
+        + [["In all", "", "", *_in_all(result)]],
         note=f"The saved rule, on this table. Those who gain are {good} now and were not before.",
     )
 
@@ -259,5 +307,25 @@ def _curve(result: Mitigation) -> Grid:
             [f"{share:.1%}" for share in (at.allowed_gap, at.held_out.gap, at.held_out.accuracy)]
             for at in result.curve
         ],
-        note=f"Both gaps refer to the {_GAPS[result.goal.criterion]}.",
+        note=f"Both gaps refer to the {_gap_name(result.goal)}.",
     )
+
+
+def _accuracy_against_gap(result: Mitigation) -> Figure:
+    figure = new_figure(9, 3.8)
+    panel = figure.subplots()
+    gaps = [point.held_out.gap for point in result.curve]
+    accuracies = [point.held_out.accuracy for point in result.curve]
+    panel.plot(gaps, accuracies, ".-", color=colour(0), label="Best rule at each margin")
+    after, before = result.after, result.before
+    panel.plot(after.gap, after.accuracy, "o", color=colour(1), markersize=10, label="This rule")
+    panel.plot(before.gap, before.accuracy, "s", color=INK, label="Single threshold")
+    panel.axvline(result.goal.allowed_gap, color=GREY, linestyle=":", label="Gap allowed")
+    gap_name = textwrap.fill(capitalized(_gap_name(result.goal)), _AXIS_LETTERS)
+    panel.set(xlabel=gap_name, ylabel="Accuracy")
+    panel.set_xlim(left=0)
+    panel.xaxis.set_major_formatter(percent)
+    panel.yaxis.set_major_formatter(percent)
+    panel.grid()
+    figure.legend(loc="outside upper center", ncols=2)
+    return figure

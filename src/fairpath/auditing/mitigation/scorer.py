@@ -4,24 +4,25 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 from sklearn.metrics import accuracy_score
 from sklearn.pipeline import Pipeline
 from sklearn.utils.metadata_routing import MetadataRequest
 from sklearn.utils.validation import column_or_1d
 
-from fairpath.auditing.mitigation.classifier import FairClassifier
-from fairpath.auditing.mitigation.sensitive_features import (
-    criterion_name,
-    group_codes,
-    group_names,
+from fairpath.auditing.mitigation.classifier import (
+    FairClassifier,
     positive_position,
-    read_sensitive_features,
+    sensitive_columns,
 )
+from fairpath.core.criteria import MENDABLE, criterion_named, hyphenated
 from fairpath.core.score_counts import ScoreCounts
-from fairpath.core.threshold_goal import CRITERIA, Goal
+from fairpath.core.threshold_goal import Goal
 from fairpath.core.threshold_rule import Outcomes
 from fairpath.errors import InputError
 from fairpath.tables.arrays import check_indexes
+from fairpath.tables.groups import read_groupings
+from fairpath.tables.table import Table
 
 _ACCURACY = "accuracy"
 
@@ -30,7 +31,7 @@ def scorer(criterion: str, *, pos_label: Any = None, adverse: bool | None = None
     """A scikit-learn scorer of any two-class classifier. It asks for `sensitive_features`.
 
     Higher is better: the score is minus the widest gap between groups or, for "four_fifths", the
-    lowest rate of the good outcome over the highest.
+    lowest rate of the good outcome over the highest. People of unknown group are not compared.
 
     Args:
         criterion: One of `FairClassifier`'s, or "accuracy", since scikit-learn's own scorers pass
@@ -39,10 +40,8 @@ def scorer(criterion: str, *, pos_label: Any = None, adverse: bool | None = None
             the later in sorted order.
         adverse: Being selected is the harm. By default a `FairClassifier`'s own, or else False.
     """
-    names = (*CRITERIA, _ACCURACY)
-    if criterion_name(criterion) not in names:
-        raise InputError(f"`criterion` must be one of {', '.join(names)}, not {criterion!r}.")
-    return Scorer(criterion_name(criterion), pos_label, adverse)
+    name = criterion_named(criterion, (*MENDABLE, _ACCURACY), "`criterion`")
+    return Scorer(hyphenated(name), pos_label, adverse)
 
 
 @dataclass(frozen=True)
@@ -69,11 +68,16 @@ class Scorer:
         classes = np.union1d(model.classes_, y).tolist()
         positive = classes[positive_position(classes, pos_label)]
         selected = (column_or_1d(decisions) == positive).astype(float)
-        groups = read_sensitive_features(sensitive_features, len(selected))
-        codes = group_codes(groups, group_names(groups))
-        outcomes = Outcomes.of(
-            ScoreCounts.of(codes, selected, column_or_1d(y) == positive), selected
+        table = Table(
+            "`sensitive_features`",
+            pl.DataFrame(sensitive_columns(sensitive_features, len(selected))),
         )
+        groups = read_groupings(table, table.columns)[-1]
+        if len(groups.labels) < 2:
+            raise InputError(f"{table.name} holds one group only, so there are no two to compare.")
+        known = groups.codes >= 0
+        truth, selected = (column_or_1d(y) == positive)[known], selected[known]
+        outcomes = Outcomes.of(ScoreCounts.of(groups.codes[known], selected, truth), selected)
         goal = Goal(criterion=self.criterion, adverse=bool(adverse))
         if any(np.isfinite(rate).sum() < 2 for rate in goal.rates(outcomes)):
             raise InputError(

@@ -2,21 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
+import polars as pl
 
-from fairpath.auditing.proxies.columns import Column
-from fairpath.auditing.proxies.encoding import coordinates
-from fairpath.auditing.proxies.leaks import STANDARD_ERRORS
-from fairpath.auditing.proxies.models import Model, fit_model, take
+from fairpath.auditing.proxies.features import Column, take
+from fairpath.auditing.proxies.leakage import STANDARD_ERRORS
+from fairpath.auditing.proxies.models import Model, coordinates, fit_model
 from fairpath.auditing.proxies.people import People, known
-from fairpath.auditing.proxies.shares import share_of
 from fairpath.auditing.proxies.unawareness import Decider
-from fairpath.auditing.proxies.user_model import Predict
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.groups import Grouping
-from fairpath.core.intervals import Estimate, Measure, Undefined, mean_of
+from fairpath.core.intervals import Estimate, Measure, Undefined, mean_of, share_of
+from fairpath.errors import InputError
+from fairpath.tables.labels import some
+from fairpath.tables.outcomes import read_outcome
+from fairpath.tables.table import Table
 
 NEIGHBOURS = 5
 _FEWEST_DECIDED = 4 * NEIGHBOURS
@@ -24,6 +26,7 @@ _MOST_ASKED = 2000
 _SHUFFLES = 3
 
 AsGroup = Callable[[Grouping, int], Mask]  # the test people's decisions if all were in this group
+Predict = Callable[[pl.DataFrame], Mask]
 Whose = Literal["recorded", "stand-in", "predict", "trained"]
 
 
@@ -146,6 +149,35 @@ def _borne_out(
     effect = scores[np.arange(len(test)), grouping.codes[test]] - (scores * membership).sum(axis=1)
     products = effect * (decisions[test] - expected(decisions, train)[:, 1])
     return bool(products.mean() > STANDARD_ERRORS * products.std() / np.sqrt(len(test)))
+
+
+def checked(predict: Callable[[pl.DataFrame], Any], positive: str | None) -> Predict:
+    """The user's own model, with its answers checked and read as decisions."""
+
+    def decide(rows: pl.DataFrame) -> Mask:
+        answers = np.ravel(predict(rows)).tolist()
+        if len(answers) != len(rows):
+            raise InputError(
+                f"predict must return one decision a row, but gave {len(answers):,} for "
+                f"{len(rows):,}."
+            )
+        frame = pl.DataFrame(
+            {"decision": [None if answer is None else str(answer) for answer in answers]}
+        )
+        outcome = read_outcome(Table("the result of predict", frame), "decision")
+        if outcome.looks_like_scores or (outcome.codes < 0).any():
+            raise InputError(
+                "predict returned scores or missing values. Return a decision for every row."
+            )
+        if outcome.is_yes_or_no:
+            return outcome.true_positives(positive, None) == 1
+        if positive is None or (len(outcome.names) > 1 and not outcome.has(positive)):
+            raise InputError(
+                f"predict returned {some(outcome.names)}. Name the positive one with positive=."
+            )
+        return outcome.meaning_yes(positive) == 1
+
+    return decide
 
 
 def flip_predict(people: People, predict: Predict) -> FlipTest:

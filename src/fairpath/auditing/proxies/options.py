@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from fairpath.errors import InputError
 from fairpath.options import About, Names, Progress, TableSource, silent
-from fairpath.tables.options import ReadingOptions
+from fairpath.tables.options import GroupOptions, PersonId, ReadingOptions
 
 
 @dataclass(frozen=True)
-class ProxyOptions(ReadingOptions):
+class ProxyOptions(ReadingOptions, GroupOptions):
     table: Annotated[
         TableSource, About("A table with one row a person: CSV, TSV, Excel or Parquet.", Path)
     ]
@@ -23,6 +23,7 @@ class ProxyOptions(ReadingOptions):
     truth_positive: Annotated[
         object, About("The positive true outcome, if it is another value.", str)
     ] = None
+    id: PersonId = None
     ignore: Annotated[Names | None, About("One or more columns to leave out.", list[str])] = None
     seed_list: Annotated[
         str | None,
@@ -41,6 +42,9 @@ class ProxyOptions(ReadingOptions):
     progress: Annotated[Progress, About("Called with the name of each step.", python_only=True)] = (
         silent
     )
+
+    def outcome_columns(self) -> list[str]:
+        return [column for column in (self.truth, self.decision, self.seed_list) if column]
 
     def __post_init__(self) -> None:
         if self.seed < 0:

@@ -1,31 +1,52 @@
-"""The report of `fairpath proxies`."""
+"""The report of `fairpath proxies`: its findings in plain words, and the figures behind them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from fairpath.auditing.proxies import charts as proxy_charts
-from fairpath.auditing.proxies.auc import CHANCE
-from fairpath.auditing.proxies.findings import (
-    LEFT_OUT_NAMED,
-    answer,
-    consistency_text,
-    findings,
-    flip_text,
-    giveaways,
-    worst_leak,
+from fairpath.auditing.proxies.individual import NEIGHBOURS, Consistency, Flip, FlipTest
+from fairpath.auditing.proxies.leakage import PROXY_AUC, PROXY_IMPORTANCE, STANDARD_ERRORS
+from fairpath.auditing.proxies.result import Leak, ProxySearch
+from fairpath.auditing.proxies.unawareness import (
+    AUDIENCE_SHARE,
+    AWARE,
+    UNAWARE,
+    LookAlike,
+    Unawareness,
 )
-from fairpath.auditing.proxies.individual import Consistency, FlipTest
-from fairpath.auditing.proxies.leaks import PROXY_AUC, PROXY_IMPORTANCE, STANDARD_ERRORS
-from fairpath.auditing.proxies.lookalike import AUDIENCE_SHARE, LookAlike
-from fairpath.auditing.proxies.search import Leak, ProxySearch
-from fairpath.auditing.proxies.unawareness import AWARE, Unawareness
 from fairpath.core.groups import LARGE_GROUP
-from fairpath.core.intervals import Undefined
-from fairpath.report.document import Chart, Document, Grid, Section, interval
+from fairpath.core.intervals import Estimate, Measure, Undefined, bonferroni_z
+from fairpath.core.scores import CHANCE
+from fairpath.report.charts import Panel, Point, intervals
+from fairpath.report.document import (
+    Chart,
+    Document,
+    Finding,
+    Grid,
+    Section,
+    Standing,
+    capitalized,
+    figure,
+    interval,
+    points,
+)
+from fairpath.report.findings import caution, document_of
 from fairpath.tables.labels import some
 
 _Parts = list[str | Grid | Chart]
 
+_COLUMNS_SHOWN, _GROUPS_DRAWN, _LEFT_OUT_NAMED = 15, 6, 20
+_STRONG_AUC = 0.8
+_SUSPECT_ERRORS = 0.05  # as a share of the errors of always giving the commoner outcome
+_DECISIONS = {
+    "recorded": "the recorded decisions",
+    "predict": "your model's decisions",
+    "trained": "the decisions of the model trained here without the group",
+}
+_FLIPPED = {
+    "stand-in": "a stand-in model that imitates the recorded decisions",
+    "predict": "your model",
+    "trained": "the model trained here with the group",
+}
 _TERMS = {
     "AUC": (
         "The chance that a model ranks a member of a group above someone outside it. "
@@ -45,10 +66,10 @@ def proxies_document(search: ProxySearch, source: str, read: Sequence[str] = ())
     used = f"{search.rows:,} people"
     if search.sampled < search.rows:
         used = f"a random sample of {search.sampled:,} of {used}"
-    worst = worst_leak(search)
-    sections = [Section("Findings", findings(search), brief=True), _predictability(search)]
+    details = list(map(Finding, _details(search)))
+    sections = [_predictability(search), Section("Findings", details, brief=True)]
     for leak in search.leaks:
-        sections.append(_columns(leak, charted=leak is not worst))
+        sections.append(_columns(leak))
         if (tells := _tells(leak)).rows:
             sections.append(Section(tells.title, [tells]))
     if isinstance(search.unawareness, Unawareness):
@@ -59,22 +80,241 @@ def proxies_document(search: ProxySearch, source: str, read: Sequence[str] = ())
         sections.append(Section("Individual checks", parts))
     if notes := [*read, *_not_run(search)]:
         sections.append(Section("Notes", notes, brief=True))
-    return Document(
+    return document_of(
         f"Does leaving out {some(leak.by for leak in search.leaks)} hide it?",
-        answer(search),
+        [*_findings(search), *map(caution, _cautions(search))],
         sections,
-        search.synthetic,
+        synthetic=search.synthetic,
         examined=f"{source}: {used}, with {search.tested:,} held out. Seed {search.seed}",
-        lead=_columns_chart(worst),
-        cautions=_cautions(search),
         terms=_TERMS,
     )
+
+
+def _findings(search: ProxySearch) -> Iterator[Finding]:
+    z = bonferroni_z(4 * len(search.leaks))  # two models try for each, in either direction
+    yield from (_leak_finding(leak, search.tested, z) for leak in search.leaks)
+    if isinstance(test := search.flip_test, FlipTest):
+        for by, flip in test.flips.items():
+            if flip.evidence or (test.whose == "predict" and flip.changed.value):
+                yield _flip_finding(test, by, search.tested)
+    if search.copies:
+        yield Finding(
+            "Many rows repeat another in every column that models read. If they are the same "
+            "people, every AUC here is too high: keep one row a person, or name them with --id.",
+            standing=Standing.LEAD,
+        )
+    if search.left_out:  # a low AUC clears only the columns that were read
+        left_out = some((entry.column for entry in search.left_out), _LEFT_OUT_NAMED)
+        yield Finding(f"This leaves out {left_out} (see the cautions).", standing=Standing.CONTEXT)
+
+
+def _leak_finding(leak: Leak, people: int, z: float) -> Finding:
+    best, proxies = leak.all_columns.best, some(clue.column for clue in leak.proxies)
+    assert isinstance(best, Estimate)
+    is_clear = best.widened(z).low > CHANCE
+    named = f"No single column is clearly a proxy for {leak.by}."
+    if is_clear and (proxies or best.value >= PROXY_AUC):
+        standing, verdict = Standing.CLEAR, "given away"
+        degree = "largely" if best.value >= _STRONG_AUC else "partly"
+        text = (
+            f"Leaving out {leak.by} does not hide it, since the other columns {degree} give it away"
+        )
+        named = f"The proxies for {leak.by}, strongest first: {proxies}." if proxies else named
+    else:
+        standing, verdict = Standing.UNSURE, "too little data"
+        if best.high < PROXY_AUC and not proxies:
+            standing, verdict = Standing.MET, "little found"
+        text = f"There is no clear sign that the other columns give {leak.by} away"
+        if is_clear:
+            text = f"The other columns say little about {leak.by}"
+        if proxies:
+            named = f"The held-out people do not confirm what looked like proxies: {proxies}."
+    return Finding(
+        f"{text}: AUC {interval(best, '.2f')}, where {CHANCE} is chance. {named}",
+        verdict,
+        standing=standing,
+        what=f"predicting {leak.by}",
+        figure=f"AUC {interval(best, '.2f')}",
+        people=people,
+        harm=1,
+        size=best.value,
+        chart=_columns_chart(leak),
+    )
+
+
+def _flip_finding(test: FlipTest, by: str, people: int) -> Finding:
+    flip = test.flips[by]
+    proof = (
+        " This is evidence, not proof, that the real decisions depend on it."
+        if flip.evidence
+        else ""
+    )
+    rates = [Point(f"If everyone were {group}", rate) for group, rate in flip.selected_as.items()]
+    return Finding(
+        f"In {_FLIPPED[test.whose]}, changing only {by} changes the decision for "
+        f"{interval(flip.changed, '.1%')} of people.{proof}",
+        "differs",
+        standing=Standing.CLEAR,
+        what=f"changing only {by}",
+        figure=interval(flip.changed, ".1%"),
+        people=people,
+        size=flip.changed.value or 0,
+        chart=Chart(
+            f"Changing only {by}",
+            "Lines are 95% intervals.",
+            partial(intervals, Panel("Selected", rates)),
+        ),
+    )
+
+
+def _details(search: ProxySearch) -> Iterator[str]:
+    for leak in search.leaks:
+        yield _proxies_text(leak)
+        if isinstance(search.unawareness, Unawareness):
+            yield _unawareness_text(search.unawareness, leak)
+        if isinstance(search.look_alike, LookAlike):
+            yield from _look_alike_text(search.look_alike, leak.by)
+    if isinstance(search.consistency, Consistency):
+        yield _consistency_text(search.consistency)
+    if isinstance(search.flip_test, FlipTest):
+        yield _flip_text(search.flip_test)
+
+
+def _proxies_text(leak: Leak) -> str:
+    if not leak.proxies:
+        return f"No single column meets the rule for a proxy for {leak.by}."
+    text = f"Proxies for {leak.by}, strongest first: {some(clue.column for clue in leak.proxies)}."
+    for tell in leak.proxies[0].tells[:1]:
+        text += (
+            f" In {leak.proxies[0].column}, {tell.share.value:.0%} of people with “{tell.value}” "
+            f"are {tell.group}, against {tell.overall:.0%} overall."
+        )
+    if leak.without_proxies and isinstance(left := leak.without_proxies.best, Estimate):
+        text += f" With these left out, the AUC is {interval(left, '.2f')}."
+    return text
+
+
+def _unawareness_text(result: Unawareness, leak: Leak) -> str:
+    by = leak.by
+
+    def gap(name: str) -> str:
+        value = result.models[name].selection[by].gap.value
+        return "undefined" if value is None else f"{100 * value:.1f} points"
+
+    text = (
+        f"A model of {result.outcome} that never reads {by} is procedurally fair. Its gap in "
+        f"selection rates, which measures distributive fairness, is {gap(UNAWARE)}, against "
+        f"{gap(AWARE)} for one that reads it."
+    )
+    if proxy_free := leak.proxy_free_model:
+        before, after = (
+            figure(result.models[name].accuracy.value, ".1%") for name in (UNAWARE, proxy_free)
+        )
+        text += (
+            f" Without its proxies too, the gap is {gap(proxy_free)} and accuracy goes from "
+            f"{before} to {after}."
+        )
+    return text
+
+
+def _look_alike_text(result: LookAlike, by: str) -> Iterator[str]:
+    """Speaks of the group that the seed list favours most."""
+    population, seeds = result.population[by], result.seed_list[by]
+    group = max(seeds, key=lambda name: (seeds[name].value or 0) - (population[name].value or 0))
+    shares = [
+        crowd[by][group].value
+        for crowd in (result.seed_list, result.population, *result.audiences.values())
+    ]
+    if None not in shares:
+        listed, everyone, aware, unaware, *_ = (figure(share, ".0%") for share in shares)
+        yield (
+            f"A seed list of {result.source} is {listed} {group}, in a population that is "
+            f"{everyone} {group}. Its look-alike audience is {aware} {group} when grown with "
+            f"{by}, and {unaware} when grown without."
+        )
+
+
+def _consistency_text(check: Consistency) -> str:
+    return (
+        f"In {_DECISIONS[check.whose]}, people get the same decision as "
+        f"{interval(check.agreement, '.0%')} of the {NEIGHBOURS} people most like them, and as "
+        f"{check.chance:.0%} of people picked at random."
+    )
+
+
+def _flip_text(test: FlipTest) -> str:
+    changes = "; ".join(_change(by, flip) for by, flip in test.flips.items())
+    text = f"In {_FLIPPED[test.whose]}, {changes}."
+    if test.fidelity:
+        text += (
+            f" The stand-in matches {interval(test.fidelity.agreement, '.1%')} of the real "
+            "decisions, where always giving the commoner one matches "
+            f"{test.fidelity.baseline:.1%}."
+        )
+        if shown := [by for by, flip in test.flips.items() if flip.evidence]:
+            text += (
+                f" This is evidence, not proof, that the real decisions depend on {some(shown)}."
+            )
+        if unclear := [by for by, flip in test.flips.items() if not flip.evidence]:
+            text += (
+                f" For {some(unclear)}, the changes cannot be told from the stand-in's own errors."
+            )
+    return text
+
+
+def _change(by: str, flip: Flip) -> str:
+    text = f"changing only {by} changes the decision for {interval(flip.changed, '.1%')} of people"
+    return text if flip.chance is None else f"{text}, against {flip.chance:.1%} by chance"
+
+
+def _giveaways(result: Unawareness) -> Iterator[str]:
+    accuracy = result.models[UNAWARE].accuracy.value or 0
+    rarer_share = min(result.positive_share, 1 - result.positive_share)
+    advice = (
+        f"A model that reads what was recorded after {result.outcome} only copies it, and so do "
+        "its accuracy and gaps here. Leave any such column out with --ignore, and run again."
+    )
+    if result.giveaways:
+        named = (f"{found.column} (AUC {found.alone.value:.2f})" for found in result.giveaways)
+        verb = "gives" if len(result.giveaways) == 1 else "each give"
+        yield f"{some(named, _LEFT_OUT_NAMED)} {verb} {result.outcome} away. {advice}"
+    elif 1 - accuracy <= _SUSPECT_ERRORS * rarer_share:
+        yield (
+            f"Together the columns give {result.outcome} away, with {accuracy:.1%} accuracy, "
+            f"though none does alone. {advice}"
+        )
+
+
+def _cautions(search: ProxySearch) -> list[str]:
+    cautions = list(search.notes)
+    if isinstance(search.unawareness, Unawareness):
+        cautions = [*_giveaways(search.unawareness), *cautions]
+    if search.left_out:
+        reasons = (f"{entry.column} {entry.reason}" for entry in search.left_out)
+        cautions.append(f"Left out: {some(reasons, _LEFT_OUT_NAMED)}.")
+    small = [
+        f"“{group}” ({size:,})"
+        for leak in search.leaks
+        for group, size in leak.groups.items()
+        if size < LARGE_GROUP
+    ]
+    if small:
+        cautions.append(
+            f"Proxies are easily missed for groups under {LARGE_GROUP} people: {some(small)}."
+        )
+    return [*cautions, "Two kinds of model were tried. A better one could find more."]
 
 
 def _predictability(search: ProxySearch) -> Section:
     title = "How well the other columns predict the group"
     rows = [
-        [leak.by, columns, interval(probe.linear), interval(probe.nonlinear), f"{CHANCE:.3f}"]
+        [
+            leak.by,
+            columns,
+            interval(probe.linear, ".2f"),
+            interval(probe.nonlinear, ".2f"),
+            str(CHANCE),
+        ]
         for leak in search.leaks
         for columns, probe in (
             ("all others", leak.all_columns),
@@ -91,16 +331,22 @@ def _predictability(search: ProxySearch) -> Section:
 
 
 def _columns_chart(leak: Leak) -> Chart:
+    clues = leak.columns[:_COLUMNS_SHOWN]
+    alone = [Point(clue.column, clue.alone, grey=not clue.proxy) for clue in clues]
+    missed = [Point(clue.column, clue.importance, grey=not clue.proxy) for clue in clues]
     return Chart(
         f"The columns that say most about {leak.by}",
-        "Proxies, in orange, passed a dotted line and stood clear of chance. A column "
-        "that repeats another is strong on its own but hardly missed; one that needs a partner "
-        "is the reverse.",
-        partial(proxy_charts.ranked_columns, leak.columns),
+        "Proxies, in blue, passed an upright line and stood clear of chance. A column that repeats "
+        "another is strong on its own but hardly missed; one that needs a partner is the reverse.",
+        partial(
+            intervals,
+            Panel("AUC on its own", alone, style=".2f", line=PROXY_AUC),
+            Panel("AUC lost when shuffled", missed, style="z.2f", line=PROXY_IMPORTANCE),
+        ),
     )
 
 
-def _columns(leak: Leak, *, charted: bool) -> Section:
+def _columns(leak: Leak) -> Section:
     header = ["Column", "Proxy", "AUC on its own", "AUC lost when shuffled"]
     rows = [
         [
@@ -112,11 +358,11 @@ def _columns(leak: Leak, *, charted: bool) -> Section:
         for clue in leak.columns
     ]
     parts: _Parts = [
-        *([_columns_chart(leak)] if charted else []),
+        _columns_chart(leak),
         Grid(
             f"Columns ranked for {leak.by}",
             header,
-            rows[: proxy_charts.COLUMNS_DRAWN],
+            rows[:_COLUMNS_SHOWN],
             _RULE,
             words=2,
         ),
@@ -152,7 +398,7 @@ def _unawareness(result: Unawareness, leaks: Sequence[Leak]) -> Section:
     ]
     for leak in leaks:
         by, recorded = leak.by, result.recorded[leak.by]
-        models = {name[0].upper() + name[1:]: result.models[name] for name in leak.models}
+        models = {capitalized(name): result.models[name] for name in leak.models}
         accuracies = {name: model.accuracy for name, model in models.items()}
         gaps = {name: model.selection[by].gap for name, model in models.items()}
         selections = {name: model.selection[by] for name, model in models.items()}
@@ -160,14 +406,14 @@ def _unawareness(result: Unawareness, leaks: Sequence[Leak]) -> Section:
             [
                 name,
                 "no" if name == AWARE.capitalize() else "yes",
-                interval(gaps[name], ".1%"),
+                _gap(gaps[name]),
                 interval(accuracy, ".1%"),
             ]
             for name, accuracy in accuracies.items()
         ]
         recorded_name = f"Recorded {result.outcome}"
         selections[recorded_name] = recorded
-        rows.append([recorded_name, "–", interval(recorded.gap, ".1%"), "–"])
+        rows.append([recorded_name, "–", _gap(recorded.gap), "–"])
         rates = [
             [group, *(interval(chosen.rates[group], ".1%") for chosen in selections.values())]
             for group in recorded.rates
@@ -176,11 +422,11 @@ def _unawareness(result: Unawareness, leaks: Sequence[Leak]) -> Section:
             "The gap is the highest selection rate minus the lowest. Groups of under "
             f"{LARGE_GROUP} held-out people count only if there are not two larger ones."
         )
-        draw = partial(proxy_charts.gap_and_accuracy, gaps, accuracies)
+        draw = partial(intervals, _panel("Gap in selection", gaps), _panel("Accuracy", accuracies))
         parts += [
             Chart(
                 f"Gap by {by}, and accuracy",
-                "A shorter gap is fairer in outcome. Lines are 95% intervals.",
+                "A smaller gap is fairer in outcome. Lines are 95% intervals.",
                 draw,
             ),
             Grid(
@@ -218,8 +464,17 @@ def _look_alike(result: LookAlike, leaks: Sequence[Leak]) -> Section:
             "An audience that looks more like the seed list than the population "
             "has inherited its skew."
         )
+        drawn = sorted(population, key=lambda group: -(population[group].value or 0))[
+            :_GROUPS_DRAWN
+        ]
+        shares = [
+            Point(name, crowd[group], series=group)
+            for name, crowd in crowds.items()
+            for group in drawn
+        ]
+        draw = partial(intervals, Panel("Share of people", shares))
         parts += [
-            Chart(f"Who is reached, by {by}", description, partial(proxy_charts.make_ups, crowds)),
+            Chart(f"Who is reached, by {by}", description, draw),
             Grid(f"Shares by {by}", ["Group", *crowds], rows, folded=True),
         ]
     return Section("Look-alike audiences", parts)
@@ -229,7 +484,7 @@ def _individuals(search: ProxySearch) -> _Parts:
     parts: _Parts = []
     if isinstance(search.consistency, Consistency):
         parts.append(
-            f"{consistency_text(search.consistency)} Likeness leaves out the group and weighs "
+            f"{_consistency_text(search.consistency)} Likeness leaves out the group and weighs "
             "every other column alike, whether or not it should matter."
         )
     if isinstance(search.flip_test, FlipTest):
@@ -244,30 +499,10 @@ def _individuals(search: ProxySearch) -> _Parts:
         )
         header = ["Column", "If everyone were", "Selected"]
         parts += [
-            flip_text(search.flip_test),
+            _flip_text(search.flip_test),
             Grid("Changing only the group", header, rows, note, words=2),
         ]
     return parts
-
-
-def _cautions(search: ProxySearch) -> list[str]:
-    cautions = list(search.notes)
-    if isinstance(search.unawareness, Unawareness):
-        cautions = [*giveaways(search.unawareness), *cautions]
-    if search.left_out:
-        reasons = (f"{entry.column} {entry.reason}" for entry in search.left_out)
-        cautions.append(f"Left out: {some(reasons, LEFT_OUT_NAMED)}.")
-    small = [
-        f"“{group}” ({size:,})"
-        for leak in search.leaks
-        for group, size in leak.groups.items()
-        if size < LARGE_GROUP
-    ]
-    if small:
-        cautions.append(
-            f"Proxies are easily missed for groups under {LARGE_GROUP} people: {some(small)}."
-        )
-    return [*cautions, "Two kinds of model were tried. A better one could find more."]
 
 
 def _not_run(search: ProxySearch) -> list[str]:
@@ -282,3 +517,11 @@ def _not_run(search: ProxySearch) -> list[str]:
         if isinstance(result, Undefined):
             skipped.setdefault(result.reason, []).append(step)
     return [f"Not run ({', '.join(names)}): {reason}." for reason, names in skipped.items()]
+
+
+def _gap(gap: Measure) -> str:
+    return points(gap) if isinstance(gap, Estimate) else interval(gap)
+
+
+def _panel(title: str, measures: Mapping[str, Measure]) -> Panel:
+    return Panel(title, [Point(name, measure) for name, measure in measures.items()])

@@ -1,1 +1,0 @@
-"""Scores by group, several models side by side, and rates over time."""
