@@ -10,7 +10,7 @@ from statistics import NormalDist
 import numpy as np
 
 from fairpath.core import scores as maths
-from fairpath.core.intervals import proportion
+from fairpath.core.intervals import paired_difference, proportion
 
 
 def cells(scores, positive, weight):
@@ -28,13 +28,13 @@ def trial(rng, weight, area):
     risk = rng.beta(2 + member, 3 - member)
     scored = cells(risk, rng.random(people) < 0.1 + 0.7 * risk + 0.05 * member, weight)
     bands = maths.band_scores(risk, weight)
-    yield "calibration gap", maths.difference_at_same_score(scored, member, bands), 0.05
+    yield "calibration gap", maths.SameScore(scored, member, bands).difference(), 0.05
 
     band = cells(risk, rng.random(people) < 0.3, weight)
     yield "rate in a band", proportion(band.mean(band.positive), band.size), 0.3
 
     changes = rng.choice([-1.0, 0.0, 1.0], people, p=[0.05, 0.85, 0.1])
-    yield "two models", maths.paired_difference(changes, weight, weight**2), 0.05
+    yield "two models", paired_difference(changes, weight, weight**2), 0.05
 
     errors = rng.normal(2, 5, people)
     mean = np.average(errors, weights=weight)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import fairpath
 from fairpath import InputError
-from fairpath.auditing.decisions.failures import failures
+from fairpath.auditing.decisions.result import failures
 
 
 def audit(selected_of, **options):
@@ -51,7 +51,7 @@ def test_a_small_group_is_not_the_reference_and_holds_up_no_verdict():
     assert audit(groups, min_group=1).result.tables[0].reference == "X"
 
 
-def test_a_small_group_can_convict():
+def test_a_small_group_that_clearly_differs_fails_the_audit():
     found = audit({"F": (3750, 5000), "M": (3750, 5000), "X": (2, 20), "Y": (0, 1)})
     assert set(verdicts(found).values()) == {"not met"}
     assert found.result.tables[0].criteria["four_fifths"].measure.value == pytest.approx(0.1 / 0.75)
@@ -60,7 +60,7 @@ def test_a_small_group_can_convict():
 def test_the_four_fifths_rule_flags_the_observed_ratio():
     found = audit({"a": (42, 100), "b": (60, 100)})
     assert failures(found.result, ["four-fifths"], strict=False) == ["four-fifths by g: flagged"]
-    assert "a ratio of 0.700 (0.5" in found.document.summary
+    assert "the ratio, 0.700 (0.5" in found.document.summary
     assert verdicts(audit({"a": (48, 100), "b": (60, 100)}))["four_fifths"] == "too little data"
 
 
@@ -164,7 +164,8 @@ def test_strata_that_fail_are_named_and_fail_the_audit():
     months = {("a", "Jan"): 7000, ("b", "Jan"): 3000, ("a", "Feb"): 3000, ("b", "Feb"): 7000}
     found = audit({key: (selected, 10_000) for key, selected in months.items()}, given="month")
     assert set(verdicts(found).values()) == {"met"}
-    assert "month “Feb”, “Jan”" in found.document.summary
+    assert "month “Feb”: 30.0% of “a”" in found.document.summary
+    assert "month “Jan”: 30.0% of “b”" in found.document.summary
     assert "independence by g in month Jan: not met" in failures(
         found.result, ["any"], strict=False
     )
@@ -181,7 +182,7 @@ def test_compas_leads_with_its_large_groups(shared):
     sentence = "44.8% of “African-American” were wrongly selected, against 23.5% of “Caucasian”"
     assert sentence in found.document.summary
     gap = found.result.tables[0].criteria["predictive_equality"].measure.value
-    assert f"{gap:.3f}" in repr(found)
+    assert f"{100 * gap:.1f} points" in repr(found)
 
 
 def test_compas_has_one_ratio_for_each_group_and_charts_the_audited_threshold(shared):

@@ -18,6 +18,8 @@ ROWS = pl.DataFrame(
         "score": np.where(RNG.random(500) < 0.05, np.nan, RNG.random(500)),
         "hired": RNG.choice([True, False, None], 500).tolist(),
         "good": RNG.choice(["yes", "no", None], 500).tolist(),
+        "tries": RNG.integers(4, 9, size=500),
+        "who": RNG.choice([*range(200), None], 500).tolist(),
         "count": RNG.integers(4, size=500),
     }
 )
@@ -34,6 +36,8 @@ REQUESTS = [
     {"group": "sex", "decision": "good", "where": ["band=1", "band="], "missing": ["m", "9"]},
     {"group": "band", "decision": "score", "threshold": "median", "weight": "count"},
     {"group": "score", "bands": "score=0.3,0.6", "decision": "hired", "adverse": True},
+    {"group": "sex", "decision": "count", "out_of": "tries", "missing": "band=2"},
+    {"group": "sex", "decision": "hired", "given": "band", "id": "who", "missing": "9"},
 ]
 
 

@@ -24,14 +24,27 @@ def audit_score(table, **options):
     )
 
 
-def test_a_risk_score_opens_with_the_harm_the_errors_and_the_calibration():
+def test_a_risk_score_opens_with_the_harm_and_the_errors_and_does_not_reassure():
     document = audit_score(people(), adverse=True).document
-    harm, errors, calibration = document.summary.split(". ")
-    assert "harm" in harm and "75.0% of “A” were selected, against 25.0% of “B”" in harm
-    assert f"{600 / 1400:.1%} of “A” were wrongly selected, against {200 / 2600:.1%}" in errors
-    assert "means much the same" in calibration
-    labels = [panel.get_xlabel() for panel in document.lead.draw().axes]
-    assert len(labels) == 2 and labels[1].startswith("Wrongly selected")
+    assert document.summary.startswith(
+        "The harm of being selected falls unequally by group: 75.0% of “A”"
+    )
+    assert (
+        f"{600 / 1400:.1%} of “A” were wrongly selected, against {200 / 2600:.1%}"
+        in document.summary
+    )
+    assert "much the same" not in document.summary
+    assert any("much the same" in finding.text for finding in document.findings)
+    assert [panel.get_xlabel() for panel in document.lead.draw().axes] == ["Selected, of everyone"]
+
+
+def test_a_clear_gap_leads_a_wider_one_that_may_be_luck():
+    cells = {"A": (500, 500, 2000, 8000), "B": (500, 500, 500, 9500), "C": (12, 23, 100, 900)}
+    table = {"g": np.repeat(list(cells), 4), "d": [1, 0, 1, 0] * 3, "t": [1, 1, 0, 0] * 3}
+    table["n"] = np.ravel(list(cells.values()))
+    summary = fairpath.audit(table, group="g", decision="d", truth="t", weight="n").document.summary
+    assert "against 5.0% of “B”, a gap of 15.0 points" in summary
+    assert "of the truly positive" not in summary
 
 
 def test_a_score_that_means_less_for_one_group_is_not_called_the_same():
@@ -58,15 +71,14 @@ def test_a_second_model_is_in_the_answer():
     report = fairpath.audit(table, group="group", decision=["old", "new"], weight="people")
     assert report.document.summary.startswith("For old: ")
     assert (
-        "new raises the selection of “B” relative to “A”, in points +15.0"
-        in report.document.summary
+        "new raises the selection of “B” relative to “A”: +15.0 points" in report.document.summary
     )
 
 
 def test_local_law_144_leads_with_its_lowest_ratio():
     document = audit_score(people(), ll144=True).document
     assert "Local Law 144" in document.title
-    assert "the lowest impact ratio is 0.333, for “B”" in document.summary
+    assert document.summary.startswith("By group, “B” has an impact ratio of 0.333")
 
 
 def test_a_rule_fitted_to_noise_is_not_said_to_work():
@@ -78,3 +90,54 @@ def test_a_rule_fitted_to_noise_is_not_said_to_work():
         people(), group="group", score="score", truth="truth", weight="people", margin=0.6
     )
     assert real.document.summary.startswith("The new rule keeps the gap")
+
+
+def test_compas_claims_no_direction_for_a_gap_within_chance(shared):
+    def summary(group):
+        options = {"score": "decile_score", "threshold": 5, "truth": "two_year_recid"}
+        return fairpath.audit(shared / "audit/compas.csv", group=group, **options).document.summary
+
+    assert "understates" not in summary("race") and "overstates" not in summary("race")
+    assert summary("sex").startswith("A given decile_score does not mean the same for “Female”")
+
+
+def test_berkeley_opens_with_the_reversal(shared):
+    report = fairpath.audit(
+        shared / "audit/berkeley.csv",
+        group="gender",
+        decision="admit",
+        positive="Admitted",
+        weight="count",
+        given="dept",
+    )
+    assert "the gap reverses: 43.0% of “Female” against 38.7%" in report.document.summary
+    rows = [label.get_text() for label in report.document.lead.draw().axes[0].get_yticklabels()]
+    assert rows[:3] == ["Everyone", "At the same mix of dept", "dept A"]
+    department_b = report.result.conditional[0].strata[1].table
+    assert department_b.criteria["four_fifths"].measure.value == pytest.approx(
+        (353 / 560) / (17 / 25)
+    )
+
+
+def test_evaluate_says_for_whom_the_lists_are_right_less_often(shared):
+    report = fairpath.evaluate(shared / "riasec/items.csv", interests="R1:C8", method="fair")
+    women, men = report.result.methods["fair"].tables[0].groups
+    for group in (women, men):
+        assert (
+            f"{group.accuracy[3].hit_rate.value:.1%} of “{group.name}”" in report.document.summary
+        )
+    assert "alike" not in report.document.summary and "much the same" not in report.document.summary
+    first_screen = " ".join([report.document.summary, *report.document.cautions[:1]])
+    fell = women.minority_change.value <= -0.01
+    assert ("Where “female” are a minority" in first_screen) == fell
+
+
+def test_a_blind_rule_counts_those_who_lose_within_a_group_that_gains():
+    random = np.random.default_rng(0)
+    sex = random.choice(["F", "M"], 4000)
+    score = random.beta(np.where(sex == "F", 2, 3), 3).round(3)
+    report = fairpath.mitigate(
+        group=sex, score=score, truth=random.binomial(1, score), criterion="four-fifths", blind=True
+    )
+    losers = round(sum(group.lose for group in report.result.groups))
+    assert losers > 0 and f"{losers:,} lose" in report.document.summary

@@ -7,15 +7,15 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import fairpath
-from fairpath.auditing.proxies.auc import auc
-from fairpath.auditing.proxies.columns import categories
-from fairpath.auditing.proxies.encoding import fit_encoding
-from fairpath.auditing.proxies.findings import findings
+from fairpath.auditing.proxies.features import categories
+from fairpath.auditing.proxies.leakage import probe_group
+from fairpath.auditing.proxies.models import fit_encoding
+from fairpath.auditing.proxies.options import ProxyOptions
 from fairpath.auditing.proxies.people import draw_people
-from fairpath.auditing.proxies.probe import probe_group
 from fairpath.auditing.proxies.report import proxies_document
 from fairpath.auditing.proxies.unawareness import AWARE, NO_PROXIES, UNAWARE
 from fairpath.core.intervals import Undefined
+from fairpath.core.scores import group_auc
 from fairpath.tables.reading import read_table
 
 
@@ -46,7 +46,7 @@ def test_auc_matches_scikit_learn_and_its_interval_matches_the_spread(groups):
     draws = [
         np.round(random.normal(size=(400, groups)) + np.eye(groups)[codes]) for _ in range(200)
     ]
-    found = [auc(scores, codes) for scores in draws]
+    found = [group_auc(scores, codes) for scores in draws]
     each = [roc_auc_score(codes == group, draws[0][:, group]) for group in range(groups)]
     assert found[0].value == pytest.approx(each[1] if groups == 2 else np.mean(each))
     assert (found[0].high - found[0].low) / 3.92 == pytest.approx(
@@ -126,7 +126,7 @@ def test_hundreds_of_postcodes_stay_text_and_give_the_group_away():
 
 def test_held_out_rows_do_not_choose_the_proxies():
     table = applicants()
-    people = draw_people(read_table(table), ["sex"], [], None, 0)
+    people = draw_people(read_table(table), ProxyOptions(table, group="sex"))
     held_out = pl.Series(np.isin(np.arange(len(table)), people.source_rows[people.test]))
     changed = table.with_columns(town=pl.when(held_out).then(pl.col("sex")).otherwise("town"))
     before, after = (
@@ -333,5 +333,6 @@ def test_each_group_column_is_charged_only_with_its_own_proxies():
     assert accuracy[race.proxy_free_model] == pytest.approx(accuracy[UNAWARE], abs=0.02)
     assert accuracy[sex.proxy_free_model] < accuracy[UNAWARE] - 0.1
     assert shift.proxy_free_model is None and shift.without_proxies is None
-    [said] = [one.text for one in findings(report.result) if "never reads race" in one.text]
+    texts = [getattr(part, "text", "") for part in report.document.parts()]
+    [said] = [text for text in texts if "never reads race" in text]
     assert said.endswith(f"to {accuracy[race.proxy_free_model]:.1%}.")

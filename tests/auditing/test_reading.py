@@ -120,26 +120,127 @@ def noise(people):
 
 
 @pytest.mark.parametrize("form", ["frame", "file", "streamed"])
-def test_an_audit_reports_one_person_on_several_rows(form, tmp_path, monkeypatch):
+def test_intervals_count_people_and_not_their_rows(form, tmp_path, monkeypatch):
     if form == "streamed":
         monkeypatch.setattr(streaming, "BLOCK_BYTES", 2_000)
 
-    def notes(table):
+    def audited(table, **options):
         source = table if form == "frame" else written(tmp_path / "t.csv", table.write_csv())
-        return " ".join(fairpath.audit(source, group="sex", decision="hired").result.notes)
+        return fairpath.audit(source, group="sex", decision="hired", **options).result
 
-    assert "'id' shows 300 people on several rows" in notes(pl.concat([noise(300)] * 3))
-    assert "several rows" not in notes(noise(300))
-    assert "several rows" not in notes(noise(900).with_columns(branch_id=pl.col("id") % 100))
+    people = noise(60)
+    once, repeated = audited(people), pl.concat([people] * 20)
+    found = [audited(repeated.rename({"id": header})) for header in ("id", "case_id")]
+    for audit in (*found, audited(repeated.rename({"id": "who"}), id="who")):
+        assert audit.tables[0].criteria == once.tables[0].criteria
+        assert "intervals count people: about 60" in audit.notes[-1]
+    assert audited(noise(900).with_columns(branch_id=pl.col("id") % 100)).request.id is None
 
 
-def test_proxies_do_not_recognise_a_person_from_another_row():
-    repeated = pl.concat([noise(300)] * 5)
+def test_a_person_with_a_row_in_each_stratum_counts_fully_in_each():
+    months = pl.concat(noise(60).with_columns(month=month) for month in range(5))
+    options = {"group": "sex", "decision": "hired"}
+    [conditional] = fairpath.audit(months, given="month", **options).result.conditional
+    [once] = fairpath.audit(noise(60), **options).result.tables
+    assert conditional.strata[0].table.groups == once.groups
+    width = conditional.adjusted[0].adjusted_rate.high - conditional.adjusted[0].adjusted_rate.low
+    assert width > 0.8 * (once.groups[0].selection_rate.high - once.groups[0].selection_rate.low)
+
+
+@pytest.mark.parametrize("header", ["id", "case_id"])
+def test_proxies_do_not_recognise_a_person_from_another_row(header):
+    repeated = pl.concat([noise(300)] * 20).rename({"id": header})
     found = fairpath.proxies(repeated, group="sex").result
     assert found.rows == 300 and found.leaks[0].all_columns.nonlinear.value < 0.65
-    assert "leaves out 1,200 rows" in " ".join(found.notes)
-    without_ids = fairpath.proxies(repeated.drop("id"), group="sex").result
-    assert "1,200 rows repeat another" in " ".join(without_ids.notes)
+    assert "Left out 5,700 rows" in " ".join(found.notes)
+
+
+def test_proxies_open_with_rows_that_may_be_copies():
+    copies = pl.concat([noise(300)] * 5).drop("id")
+    assert fairpath.proxies(copies, group="sex").document.summary.startswith("Many rows repeat")
+
+
+def test_a_single_sex_school_is_a_proxy_and_no_person():
+    school = (pl.col("id") % 15) * 2 + (pl.col("sex") == "F")
+    found = fairpath.proxies(noise(900).with_columns(school_id=school), group="sex").result
+    assert (found.rows, found.proxies) == (900, ("school_id",))
+
+
+def test_mitigate_learns_from_each_person_once():
+    options = {"group": "sex", "score": "a", "truth": "good"}
+    people = noise(400).with_columns(good=pl.col("a") + pl.col("b") > 0)
+    repeated = fairpath.mitigate(pl.concat([people] * 20), **options)
+    assert repeated.result == fairpath.mitigate(people, **options).result
+
+
+@pytest.mark.parametrize("bands", [None, "age=40"])
+def test_proxies_cut_a_measurement_into_bands(bands):
+    ages = np.random.default_rng(1).triangular(18, 20, 80, 2000).astype(int)
+    table = noise(2000).with_columns(age=ages, senior=ages >= 40)
+    assert fairpath.proxies(table, group="age", bands=bands).result.proxies == ("senior",)
+
+
+def test_a_refusal_to_answer_is_unknown_in_every_command(raters):
+    declines = pl.when(pl.int_range(pl.len()) % 5 == 0).then(pl.lit("Prefer not to say"))
+    people = raters.with_columns(gender=declines.otherwise("gender"), good=pl.col("Q2") > 3)
+    blank = people.with_columns(pl.col("gender").replace("Prefer not to say", None))
+
+    def results(table):
+        model = fairpath.train(table, interests="Q1:Q16")
+        lists = model.recommend(table).table
+        few = table.select("gender", "Q1", "Q2")
+        return [
+            lists.rows(),
+            fairpath.audit_lists(lists, people=table, group="gender").result.lists,
+            fairpath.proxies(few, group="gender").result.leaks,
+            fairpath.decide(few, rule=rule).table["decision"].to_list(),
+        ]
+
+    scored = people.with_columns(Q1=pl.col("Q2") + pl.col("Q1") / 10)
+    rule = fairpath.mitigate(
+        scored.drop_nulls().filter(pl.col("gender") != "Prefer not to say"),
+        group="gender",
+        score="Q1",
+        truth="good",
+    ).rule
+    people, blank = (table.with_columns(pl.col("Q1").fill_null(3)) for table in (people, blank))
+    assert results(people) == results(blank)
+
+
+CODED = pl.DataFrame(
+    {
+        "sex": [1, 1, 2, 2, 0],
+        "hired": [1, 0, 1, 0, 1],
+        "score": [1, 5, 9, 10, 3],
+        "n": [900, 100, 100, 900, 5],
+    }
+)
+
+
+@pytest.mark.parametrize("form", ["frame", "file"])
+def test_missing_cannot_erase_an_outcome(form, tmp_path):
+    table = CODED if form == "frame" else written(tmp_path / "t.csv", CODED.write_csv())
+    options = {"group": "sex", "weight": "n"}
+    for wrong in ("0", "hired=0"):
+        with pytest.raises(InputError, match="erase the outcome '0' from column 'hired'"):
+            fairpath.audit(table, decision="hired", missing=wrong, **options)
+    with pytest.raises(InputError, match="erase the outcome '9'"):
+        fairpath.audit(table, score="score", missing="9", **options)
+    assert (
+        fairpath.audit(table, score="score", missing="score=9", **options).result.without_decision
+        == 100
+    )
+    found = fairpath.audit(table, decision="hired", missing="sex=0", **options)
+    assert found.by_group.select("group", "selection_rate").rows() == [
+        ("1", 0.9),
+        ("2", 0.1),
+        ("unknown", 1),
+    ]
+
+
+def test_bands_and_a_threshold_need_no_column_of_labels():
+    found = fairpath.audit(CODED, group="sex", bands="sex=2", decision="score", threshold=6)
+    assert found.by_group["selection_rate"].to_list() == [0, 1]
 
 
 def test_words_among_numbers_count():

@@ -14,8 +14,8 @@ from sklearn.metrics import roc_auc_score
 from typer.testing import CliRunner
 
 import fairpath
-from fairpath.auditing.scores import measuring
-from fairpath.auditing.scores.periods import in_order
+from fairpath.auditing.decisions import scores
+from fairpath.auditing.decisions.charts import in_order
 from fairpath.cli import app
 from fairpath.errors import InputError
 from fairpath.tables import streaming
@@ -90,7 +90,7 @@ def test_infinite_scores_are_refused():
 
 
 def test_very_many_scores_are_rounded(monkeypatch):
-    monkeypatch.setattr(measuring, "MOST_EXACT_SCORES", 99)
+    monkeypatch.setattr(scores, "MOST_EXACT_SCORES", 99)
     report = fairpath.audit(ROWS, **SCORED)
     assert "were rounded to 0.1" in words(report)
     exact = roc_auc_score(WOMEN["good"], WOMEN["risk"])
@@ -167,5 +167,5 @@ def test_every_engine_agrees(engine, tmp_path, request, monkeypatch):
 def test_compas_shows_both_halves(shared):
     options = {"score": "decile_score", "threshold": 5, "truth": "two_year_recid"}
     text = words(fairpath.audit(shared / "audit/compas.csv", group="race", **options))
-    for half in ["Calibration is similar", "The error rates differ", "the base rates differ"]:
+    for half in ["means much the same for “Caucasian”", "Errors differ", "the base rates differ"]:
         assert half in text

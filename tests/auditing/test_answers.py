@@ -1,0 +1,115 @@
+"""Reports' answers against simulated truths, and against their own tables."""
+
+import re
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import fairpath
+from fairpath.report.document import Grid, Standing
+
+SIMULATION = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "benchmarks/answers.py"))
+REASSURES = re.compile(r"criterion is met|is within the margin|much the same|No major was|can use")
+NUMBER = re.compile(r"(?<![\w.])\d[\d,]*(?:\.\d+)?(?<!,)%?")
+
+
+def simulated(settings, size, count):
+    return [trial for setting in settings for trial in SIMULATION.trials(setting, size, count)]
+
+
+@pytest.fixture(scope="module")
+def fair():
+    return simulated(SIMULATION.FAIR, 0, 20)
+
+
+@pytest.fixture(scope="module")
+def planted():
+    return simulated(SIMULATION.PLANTED, 0.2, 10)
+
+
+@pytest.fixture(scope="module")
+def borderline():
+    return simulated(SIMULATION.FAIR, 0.045, 4)
+
+
+def numbers_outside_tables(document):
+    grids = [part for part in document.parts() if isinstance(part, Grid)]
+    cells = " ".join(cell for grid in grids for row in (grid.header, *grid.rows) for cell in row)
+    said = re.sub(r"top.\d", "", document.summary)
+    return set(NUMBER.findall(said)) - set(NUMBER.findall(cells))
+
+
+def test_a_fair_system_is_seldom_said_to_differ(fair):
+    assert np.mean(list(map(SIMULATION.asserts_a_disparity, fair))) <= 0.05
+
+
+def test_a_planted_disparity_is_named_first(planted):
+    assert np.mean(list(map(SIMULATION.names_the_plant_first, planted))) >= 0.95
+
+
+def test_no_answer_reassures_while_a_verdict_fails(fair, planted, borderline):
+    reassured = failing = 0
+    for trial in (*fair, *planted, *borderline):
+        if not isinstance(audit := trial.report.result, fairpath.Audit):
+            continue
+        overall = {found.verdict for table in audit.tables for found in table.criteria.values()}
+        within = {
+            found.verdict
+            for conditional in audit.conditional
+            for stratum in conditional.strata
+            for found in stratum.table.criteria.values()
+        }
+        fails = bool(overall & {"not met", "flagged"} or "not met" in within)
+        reassures = bool(REASSURES.search(trial.report.document.summary))
+        assert not (fails and reassures), trial.report.document.summary
+        reassured, failing = reassured + reassures, failing + fails
+    assert reassured and failing
+
+
+def test_every_number_in_an_answer_is_in_a_table(fair, planted, borderline):
+    for trial in (*fair, *planted, *borderline):
+        assert not numbers_outside_tables(trial.report.document), trial.report.document.summary
+
+
+def test_so_it_is_for_the_other_reports(raters):
+    people = raters.drop_nulls().with_columns(
+        good=raters.drop_nulls()["Q1"] > 3, old=raters.drop_nulls()["Q2"] > 3
+    )
+    people = people.with_columns(
+        score=people["Q1"] + people["Q2"] + people["Q3"], new=people["Q3"] > 2
+    )
+    scored = {"group": "gender", "score": "score"}
+    reports = [
+        fairpath.audit(people, group="gender", decision=["old", "new"], truth="good"),
+        fairpath.audit(people, truth="Q4", **scored),
+        fairpath.mitigate(people, truth="good", **scored),
+        fairpath.mitigate(people, truth="good", criterion="four_fifths", **scored),
+        fairpath.proxies(people.select("gender", "Q1", "Q2", "Q3"), group="gender"),
+        fairpath.evaluate(raters, interests="Q1:Q16", method="fair"),
+        fairpath.evaluate(raters, interests="Q1:Q16", method="projection"),
+    ]
+    for report in reports:
+        assert not numbers_outside_tables(report.document), report.document.summary
+
+
+def test_the_first_chart_is_that_of_the_first_finding(planted):
+    for trial in planted:
+        first = trial.report.document.findings[0]
+        assert first.standing != Standing.CLEAR or trial.report.document.lead is first.chart
+
+
+def test_curves_that_cross_do_not_mean_the_same():
+    shifts = np.where(SIMULATION.SCORES <= 5, 0.15, -0.15)
+    report = SIMULATION.scored(np.random.default_rng(0), shifts, "r1", 500)
+    gaps = [group.calibration_gap.value for group in report.result.scores.tables[0].groups]
+    assert max(abs(gap or 0) for gap in gaps) < 0.03
+    assert "much the same" not in report.document.summary
+    clear = [found.text for found in report.document.findings if found.standing == Standing.CLEAR]
+    for words in (
+        "of 1 to 5, “r1” are truly positive more",
+        "of 6 to 10, “r1” are truly positive less",
+    ):
+        assert any(words in text for text in clear)
