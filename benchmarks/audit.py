@@ -1,12 +1,19 @@
 """`fairpath.audit` against Aequitas and Fairlearn, its memory, and how honest its intervals are.
 
-Name the parts to run (speed, memory, honesty), or none for all. Aequitas needs pandas 2, so run
-`speed` where both are installed: `pip install . aequitas fairlearn pyarrow`.
+Name the parts to run (speed, memory, honesty), or none for all. Aequitas needs pandas 2 and Python
+3.13 or older, so `speed` takes the interpreter of its own environment:
+
+    python3.13 -m venv aequitas-env && aequitas-env/bin/pip install aequitas pyarrow
+    AEQUITAS_PYTHON=aequitas-env/bin/python python benchmarks/audit.py speed
 """
 
+import os
+import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
+from subprocess import PIPE
 
 import numpy as np
 import pandas as pd
@@ -33,47 +40,38 @@ def decisions(rows, rng):
 
 
 def speed(rng, rounds=15):
-    from aequitas.bias import Bias
-    from aequitas.group import Group
+    rows = decisions(1_000_000, rng)
+    with tempfile.TemporaryDirectory() as folder:
+        rows.write_parquet(path := Path(folder, "decisions.parquet"))
+        frame = pd.read_parquet(path)
+        with pd.option_context("future.infer_string", False):
+            as_objects = pd.read_parquet(path)  # as pandas 2 holds text
+        frames = {"pandas, text as objects": as_objects, "pandas": frame, "Polars": rows}
+        peers, ours = [], {name: [] for name in frames}
+        command = [os.environ["AEQUITAS_PYTHON"], Path(__file__).with_name("audit_peer.py"), path]
+        with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as peer:
+            for _ in range(rounds):  # in turns, so that a busy machine slows each alike
+                print(file=peer.stdin, flush=True)
+                answer = next(line for line in peer.stdout if line.startswith("seconds"))
+                peers.append(float(answer.split()[1]))
+                for name, table in frames.items():
+                    ours[name].append(median_seconds(partial(fairpath.audit, table, **OPTIONS), 1))
+    print(f"A million synthetic rows, best of {rounds}:\n  Aequitas: {min(peers):.3f} s")
+    for name, seconds in ours.items():
+        print(f"  {name}: {min(seconds):.3f} s, {min(peers) / min(seconds):.1f} times as fast")
+    print(f"  Fairlearn, once: {median_seconds(partial(fairlearn, frame), 1):.1f} s")
+
+
+def fairlearn(frame):
     from fairlearn import metrics
 
-    rows = decisions(1_000_000, rng)
-    frame = pd.DataFrame(rows.to_dict(as_series=False))
-
-    def aequitas():
-        crosstabs, _ = Group().get_crosstabs(frame)
-        Bias().get_disparity_predefined_groups(crosstabs, frame, {"sex": "male", "race": "White"})
-
-    def fairlearn():
-        rates = {
-            f.__name__: f
-            for f in (
-                metrics.selection_rate,
-                metrics.true_positive_rate,
-                metrics.false_positive_rate,
-            )
-        }
-        metrics.MetricFrame(
-            metrics=rates,
-            y_true=frame["label_value"],
-            y_pred=frame["score"],
-            sensitive_features=frame[["sex", "race"]],
-        )
-
-    calls = {
-        "Aequitas": aequitas,
-        "fairpath on the same pandas frame": lambda: fairpath.audit(frame, **OPTIONS),
-        "fairpath on a Polars frame": lambda: fairpath.audit(rows, **OPTIONS),
-    }
-    times = {name: [] for name in calls}
-    for _ in range(rounds):  # in turns, so that a busy machine slows each alike
-        for name, call in calls.items():
-            times[name].append(median_seconds(call, 1))
-    print(f"A million synthetic rows, best of {rounds}:")
-    for name, seconds in times.items():
-        ratio = min(times["Aequitas"]) / min(seconds)
-        print(f"  {name}: {min(seconds):.3f} s, {ratio:.1f} times as fast as Aequitas", flush=True)
-    print(f"  Fairlearn, once: {median_seconds(fairlearn, 1):.1f} s")
+    rates = (metrics.selection_rate, metrics.true_positive_rate, metrics.false_positive_rate)
+    metrics.MetricFrame(
+        metrics={rate.__name__: rate for rate in rates},
+        y_true=frame["label_value"],
+        y_pred=frame["score"],
+        sensitive_features=frame[["sex", "race"]],
+    )
 
 
 def memory(rng):

@@ -30,7 +30,7 @@ def cohort(train, test):
     return pl.DataFrame(
         {
             "major": majors,
-            "q": np.arange(len(majors)) % 5,
+            "q": np.arange(len(majors)) % 5 + 1,
             "split": ["train"] * len(train) + ["test"] * len(test),
         }
     )

@@ -113,3 +113,29 @@ def test_curves_that_cross_do_not_mean_the_same():
         "of 6 to 10, “r1” are truly positive less",
     ):
         assert any(words in text for text in clear)
+
+
+def by_site(shifts):
+    """The answer where “r1” is shifted at each site."""
+    table = SIMULATION.cells(race=["r0", "r1", "r2"], site=range(len(shifts)))
+    chances = 0.5 + np.array(shifts)[table["site"]] * (table["race"] == "r1").to_numpy()
+    options = {"group": "race", "given": "site"}
+    report = SIMULATION.audit_counts(np.random.default_rng(0), table, 3000, chances, **options)
+    return report.document.summary
+
+
+def test_strata_that_cancel_are_both_named():
+    summary = by_site([0.15, -0.15, 0])
+    assert "in site “0”" in summary and "in site “1”" in summary
+
+
+def test_strata_that_repeat_the_overall_gap_are_not_named():
+    assert "in site" not in by_site([0.15, 0.15, 0.15])
+
+
+def test_a_second_model_is_compared_where_it_changes_most():
+    rng = np.random.default_rng(0)
+    group = rng.choice(["a", "b", "c"], 9000, p=[0.5, 0.4, 0.1])
+    models = {"old": rng.random(9000) < 0.5, "new": rng.random(9000) < 0.5 + 0.2 * (group == "c")}
+    summary = fairpath.audit(group=group, decision=models).document.summary
+    assert "new raises the selection of “c”" in summary

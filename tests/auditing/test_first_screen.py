@@ -89,7 +89,7 @@ def test_a_rule_fitted_to_noise_is_not_said_to_work():
     real = fairpath.mitigate(
         people(), group="group", score="score", truth="truth", weight="people", margin=0.6
     )
-    assert real.document.summary.startswith("The new rule keeps the gap")
+    assert real.document.summary.startswith("The new rule is near or within")
 
 
 def test_compas_claims_no_direction_for_a_gap_within_chance(shared):

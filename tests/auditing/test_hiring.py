@@ -89,13 +89,13 @@ def test_the_law_divides_by_the_highest_category_however_small():
     assert [row.impact_ratio for row in law.categories] == pytest.approx([0.625, 0.5625, 1])
     assert [row.small for row in law.categories] == [False, False, True]
     assert report.document.summary.startswith("By race, “B” has an impact ratio of 0.562")
-    assert "“C” has only 25 people" in report.document.summary
+    assert "“C” (only 25 people)" in report.document.summary
     assert failures(report.result, ["four_fifths"], strict=False)
 
 
 def test_solid_ratios_come_first():
     first, lowest = audit(EEOC, ll144=True).document.summary.split("The lowest impact ratio")
-    assert "Black" in first and "Hawaiian" not in first
+    assert first.startswith("By race, “Black")
     assert "0.208" in lowest and "only 12 people" in lowest
 
 
@@ -115,13 +115,73 @@ def test_long_labels_do_not_overprint():
     table = {
         "sex": ["Female"] * 3 + ["Male"] * 3,
         "race": [*EEOC] * 2,
-        "selected": [300, 20, 1, 400, 200, 2],
+        "selected": [400, 100, 1, 400, 200, 2],
         "applicants": [1000, 500, 12] * 2,
     }
     report = fairpath.audit(
         table, group=["sex", "race"], decision="selected", out_of="applicants", ll144=True
     )
-    figure = report.document.lead.draw()
-    figure.draw_without_rendering()
-    boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
-    assert len(boxes) == 6 and not any(a.overlaps(b) for a, b in pairwise(boxes))
+    charts = {finding.what: finding.chart for finding in report.document.findings}
+    for by, rows in {"race": 3, "sex × race": 6}.items():
+        figure = charts[f"the impact ratio by {by}"].draw()
+        figure.draw_without_rendering()
+        boxes = [label.get_window_extent() for label in figure.axes[0].get_yticklabels()]
+        assert len(boxes) == rows and not any(a.overlaps(b) for a, b in pairwise(boxes))
+
+
+def test_the_answer_names_every_flagged_category_and_each_column():
+    assert "also under 0.8 for “Hispanic”" in (
+        audit({"White": (16, 25), "Black": (3, 8), "Hispanic": (3, 8)}, ll144=True).document.summary
+    )
+    table = {
+        "sex": ["Female", "Female", "Male", "Male"],
+        "race": ["Black", "White"] * 2,
+        "selected": [100, 200, 300, 600],
+        "applicants": [1000] * 4,
+    }
+    options = {"group": ["sex", "race"], "decision": "selected", "out_of": "applicants"}
+    summary = fairpath.audit(table, ll144=True, **options).document.summary
+    assert summary.startswith("By sex, “Female” has an impact ratio of 0.333")
+    assert "By race, “Black” has an impact ratio of 0.500" in summary
+
+
+def test_a_tiny_highest_category_does_not_hide_a_clear_gap():
+    counts = {"White": (800, 2000), "Black": (400, 2000), "Asian": (1, 1)}
+    summary = audit(counts, ll144=True).document.summary
+    assert summary.startswith("Selection differs by race: 20.0% of “Black”")
+    assert "impact ratio of 0.200" in summary and "“Asian” (only 1 person)" in summary
+
+
+def test_a_small_group_with_a_low_ratio_is_not_covered_by_the_others_verdict():
+    large = {"A": (2400, 4000), "B": (2380, 4000)}
+    summary = audit(large | {"C": (6, 19)}).document.summary
+    assert summary.startswith("In race, “C” (only 19 people) is too small to judge")
+    assert f"p = {fisher_exact([[6, 13], [2400, 1600]]).pvalue:.3f}" in summary
+    assert "Every criterion" not in summary
+    alike = audit(large | {"C": (11, 19)}).document.summary
+    assert alike.startswith("Every criterion is met, small groups aside.")
+
+
+def test_a_row_of_totals_is_no_group():
+    with pytest.raises(InputError, match="row of totals"):
+        audit({"a": (2, 3), "Total": (3, 5), "b": (1, 2)})
+
+
+@pytest.mark.parametrize(
+    ("counts", "words"),
+    [
+        ({"a": (200, 200), "b": (200, 200)}, "whether that fails differential fairness"),
+        ({"a": (19_900, 20_000), "b": (19_700, 20_000)}, "That fails differential fairness"),
+        ({"a": (1000, 200_000), "b": (1200, 200_000)}, "only whether it fails the 80% rule"),
+    ],
+)
+def test_a_gap_within_the_margin_names_the_criterion_that_is_at_issue(counts, words):
+    report = audit(counts)
+    assert report.result.tables[0].criteria["independence"].verdict == "met"
+    assert words in report.document.summary
+
+
+def test_twenty_four_of_forty_two_is_flagged():
+    report = audit({"a": (24, 42), "b": (6, 19), "c": (3, 15)})
+    assert report.result.tables[0].criteria["four_fifths"].verdict == "flagged"
+    assert "Fisher's exact test" in report.document.summary

@@ -41,6 +41,7 @@ def oversized(tmp_path_factory):
         name: rng.integers(count, size=rows)
         for name, count in {"q": 5, "d": 2, "a": 60, "b": 60, "many": 6000}.items()
     }
+    labels["q"] += 1
     pl.DataFrame(
         {"id": range(rows), "gender": labels["d"], "major": labels["q"], **labels}
     ).write_csv(folder / "p.csv")

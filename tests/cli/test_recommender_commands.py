@@ -41,7 +41,7 @@ def test_from_simulated_people_to_lists_and_a_report(cli, tmp_path):
     )
     assert list(json.loads((tmp_path / "e.json").read_text())["methods"])[-1] == "popular"
     page = (tmp_path / "e.html").read_text(encoding="utf-8")
-    assert page.count("<figure>") == 4 and "Synthetic data" in page
+    assert "<figcaption>Each method" in page and "Synthetic data" in page
 
 
 def test_labels_stay_text_in_the_terminal_and_the_report(cli, raters, tmp_path):

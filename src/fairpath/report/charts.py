@@ -30,6 +30,7 @@ MOST_ROWS = 20  # of a chart of intervals, so that it prints on one page
 _NARROW_INCHES = 4.5
 _LABEL_LETTERS, _LABEL_LINES = 26, 4
 _LINE_INCHES, _SERIES_INCHES, _ROW_PADDING = 0.16, 0.11, 0.13
+_TICK_STEPS = 6  # at most, across the figure
 _ROOM_FOR_FIGURES = 0.28  # of an axis
 # A letter that one lacks is taken from the next.
 _FAMILIES = (
@@ -127,7 +128,7 @@ def intervals(*panels: Panel) -> Figure:
             lane = series.index(point.series)
             height = middles[point.row] + (lane - (len(series) - 1) / 2) * _SERIES_INCHES
             _draw_point(axes, point, height, lane, "" if legend else panel.style)
-        _finish_panel(axes, panel, has_figures=not legend)
+        _finish_panel(axes, panel, _TICK_STEPS // across, has_figures=not legend)
     for unused in grid[len(panels) :]:
         unused.set_visible(False)
     grid[0].set_yticks(list(middles.values()), list(labels.values()))
@@ -153,13 +154,13 @@ def _draw_point(axes: Axes, point: Point, height: float, lane: int, style: str) 
         axes.annotate(written, (end, height), (6, 0), textcoords="offset points", va="center")
 
 
-def _finish_panel(axes: Axes, panel: Panel, *, has_figures: bool) -> None:
+def _finish_panel(axes: Axes, panel: Panel, steps: int, *, has_figures: bool) -> None:
     if panel.line is not None:
         axes.axvline(panel.line, color=GREY, linewidth=1)
     left, right = axes.get_xlim()
     left = 0 if panel.line is None else left
     axes.set(xlabel=wrapped(panel.title), xlim=(left, right))
-    axes.locator_params(axis="x", nbins=3)
+    axes.locator_params(axis="x", nbins=steps)
     axes.set_xticks([tick for tick in axes.get_xticks() if left <= tick <= right])
     axes.set_xlim(left, right + (right - left) * _ROOM_FOR_FIGURES * has_figures)
     if panel.style.endswith("%"):

@@ -1,6 +1,6 @@
 """What a report says, apart from how a terminal, a page or a notebook shows it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import date
 from enum import IntEnum, auto
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 SYNTHETIC = "Synthetic data: these figures describe a simulation, not real people."
 CAUTIONS = "Before you rely on it"
 _SMALLEST_P = 0.001
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -129,6 +130,10 @@ def points(difference: Estimate, style: str = "z.1f") -> str:
     return f"{value} points ({low} to {high})"
 
 
+def signed_points(change: Measure | None) -> str:
+    return points(change, "+.1f") if isinstance(change, Estimate) else figure(None)
+
+
 def capitalized(text: str) -> str:
     """Unlike `str.capitalize`, this leaves the other letters as they are."""
     return text[:1].upper() + text[1:]
@@ -136,6 +141,15 @@ def capitalized(text: str) -> str:
 
 def quoted(label: str) -> str:
     return f"“{label}”"
+
+
+def first_few(names: Iterable[str]) -> str:
+    """A list short enough for a sentence of the answer."""
+    shown = list(names)
+    if len(shown) > _MOST_NAMED:
+        shown[_MOST_NAMED:] = ["others"]
+    *others, last = shown
+    return f"{', '.join(others)} and {last}" if others else last
 
 
 def p_value(p: float) -> str:

@@ -19,6 +19,7 @@ from fairpath.errors import InputError
 from fairpath.options import Names
 from fairpath.tables.genders import genders_of, is_about_gender, plain
 from fairpath.tables.labels import Labels, some, tidy_labels
+from fairpath.tables.layout import means_total
 from fairpath.tables.options import listed
 from fairpath.tables.table import Table, fold
 
@@ -140,6 +141,11 @@ def read_group_labels(
     labels = tidy_labels(table.text(column), people=people)
     everyone = len(table) if people is None else people.sum()
     check_group_count(table.name, column, len(labels.names), float(everyone))
+    if total := next(filter(means_total, labels.names), None):
+        raise InputError(
+            f"{table.name}: '{total}' in column '{column}' looks like a row of totals, whose people "
+            "would be counted twice. Delete such rows."
+        )
     return _without_unknown(column, _merge_spellings(column, labels, people), listed(unknown))
 
 

@@ -181,6 +181,10 @@ def table_from_grid(
     return table
 
 
+def means_total(label: str) -> bool:
+    return fold(label).rstrip(":") in ("total", "totals", "grand total", "subtotal")
+
+
 def _refuse_rows_that_are_not_data(table: Table) -> None:
     """A repeated header or a row of totals would otherwise count as one more person."""
     if len(table) < 2 or table.frame.width < 2:
@@ -192,7 +196,7 @@ def _refuse_rows_that_are_not_data(table: Table) -> None:
             f"{table.name}, row {table.row(repeats[0])} repeats the header. Delete that row."
         )
     label = next((cell for cell in table.frame.row(-1) if cell), "")
-    if fold(label).rstrip(":") in ("total", "totals", "grand total"):
+    if means_total(label):
         raise InputError(
             f"{table.name}, row {table.row(len(table) - 1)} looks like a row of totals. Delete "
             "that row."

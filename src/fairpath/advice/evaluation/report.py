@@ -87,7 +87,7 @@ def _methods_chart(evaluation: Evaluation) -> Chart | None:
     if not measures.gap and measures.accuracy[SHOWN].hit_rate.value is None:
         return None
     labels = {name: f"{name}\n{_LABELS[name]}" for name in evaluation.methods}
-    key = "Grey points are for comparison. Lines are 95% intervals."
+    key = "Grey marks are for comparison. Lines are 95% intervals."
     return Chart(
         "Each method, on people it never saw",
         f"{key} A gap near its black mark is what chance gives." if measures.gap else key,

@@ -218,7 +218,7 @@ def _meanings(
         yield f"{request.decision} is each of its {len(readings)} classes in turn"
         return
     if request.out_of:
-        yield f"{request.decision} counts them, out of {request.out_of}"
+        yield f"a person is counted in '{request.decision}', out of '{request.out_of}'"
     elif request.threshold is not None and threshold is not None:
         yield f"{request.decision} is {thresholds.in_words(request.threshold, threshold)}"
     else:

@@ -44,7 +44,7 @@ _YEAR_AND_PART = re.compile(r"(\d{4})[-/ ]?[QHWM]?(\d{1,2})", re.IGNORECASE)
 _PART_AND_YEAR = re.compile(r"[QHWM]?(\d{1,2})[-/ ](\d{4})", re.IGNORECASE)
 _MONTH_FORMATS = ("%b %Y", "%B %Y", "%b", "%B")
 _KEY = "Lines are 95% intervals: the range that chance allows."
-_HOLLOW = "Hollow points are small groups."
+_HOLLOW = "Hollow marks are small groups."
 
 
 def rates(title: str, table: AuditTable, names: Sequence[str], focus: Sequence[str] = ()) -> Chart:
@@ -153,7 +153,7 @@ def calibration(
     key = [
         "Where curves lie together, a score means the same.",
         *(["On the dashed line it equals the outcome rate."] if scores.probabilities else []),
-        f"Upright lines are 95% intervals. Hollow points hold under {min_group:,} people.",
+        f"Upright lines are 95% intervals. Hollow marks hold under {min_group:,} people.",
     ]
     whom = f"of {' and '.join(map(quoted, focus))}" if focus else f"by {table.name}"
     return Chart(f"Calibration {whom}", " ".join(key), draw)
@@ -265,7 +265,7 @@ def _in_series(row: str, group: GroupFigures, rate: str) -> Point:
 def _key(drawn: Sequence[GroupFigures], present: int, focus: Sequence[str]) -> str:
     notes = [_KEY]
     if 0 < len(focus) < len(drawn):
-        notes.append("The answer compares the groups in blue.")
+        notes.append("The answer first compares the groups in blue.")
     if any(group.small for group in drawn):
         notes.append(_HOLLOW)
     if len(drawn) < present:

@@ -12,7 +12,7 @@ from fairpath.auditing.decisions.request import Request
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.criteria import FN, FP, RATES, REJECTED, SELECTED, SELECTION, TN, TP, UNDECIDED
 from fairpath.core.groups import Grouping
-from fairpath.core.intervals import Measure, Undefined
+from fairpath.core.intervals import Measure, Shares, Undefined
 from fairpath.errors import InputError
 from fairpath.tables.genders import group_key
 from fairpath.tables.groups import read_groupings
@@ -243,6 +243,10 @@ def audit_table(
         reference=None if reference is None else groups.names[reference],
         clearest_gaps=judge.clearest_gaps(),
     )
+
+
+def selection_rates(*groups: GroupFigures) -> Shares:
+    return Shares(*np.array([(at.selection_rate.value, at.effective_n) for at in groups]).T)
 
 
 def _whole(people: Floats) -> list[int]:

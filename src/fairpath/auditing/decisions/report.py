@@ -6,17 +6,17 @@ from functools import partial
 
 from fairpath.auditing.decisions import charts
 from fairpath.auditing.decisions.criteria import Criterion
-from fairpath.auditing.decisions.findings import findings, score_range
+from fairpath.auditing.decisions.findings import findings
 from fairpath.auditing.decisions.groups import AuditTable, GroupFigures
-from fairpath.auditing.decisions.local_law_144 import Category, LocalLawTable
+from fairpath.auditing.decisions.local_law_144 import law_section
 from fairpath.auditing.decisions.models import Comparison
 from fairpath.auditing.decisions.request import Request
 from fairpath.auditing.decisions.result import Audit
-from fairpath.auditing.decisions.scores import Scores, ScoreTable
+from fairpath.auditing.decisions.score_report import score_sections
 from fairpath.auditing.decisions.strata import Conditional
+from fairpath.auditing.decisions.wording import MOST_CHARTS, row_label, small_note
 from fairpath.core.criteria import CRITERIA, RATES, SELECTION, judged_rates
-from fairpath.core.intervals import FALSE_ALARMS, Estimate, Measure, Undefined, difference
-from fairpath.core.scores import CHANCE
+from fairpath.core.intervals import FALSE_ALARMS, Estimate
 from fairpath.report.document import (
     Chart,
     Document,
@@ -25,12 +25,12 @@ from fairpath.report.document import (
     Part,
     Section,
     Standing,
-    amount,
     figure,
     interval,
     p_value,
     points,
     quoted,
+    signed_points,
 )
 from fairpath.report.findings import document_of, ranked
 from fairpath.report.terms import CLASSIFIER_TERMS
@@ -41,14 +41,6 @@ _TERMS = {
     "Margin": "The largest gap between groups that counts as fair here. You set it with --margin.",
     "Mean error": "Prediction minus outcome, on average. Above 0, a group is over-predicted.",
 }
-_MEANS = {
-    "mean_score": "Mean prediction",
-    "mean_outcome": "Mean outcome",
-    "mean_error": "Mean error",
-    "mean_absolute_error": "Mean absolute error",
-}
-_DISPUTED = ("base_rate", "precision", "false_positive_rate", "false_negative_rate")
-_MOST_CHARTS = 12
 _MOST_FINDINGS = 16
 _GUIDE = Grid(
     "When each criterion is the right one",
@@ -79,7 +71,7 @@ def audit_document(audit: Audit, read: Sequence[str] = ()) -> Document:
 def _sections(audit: Audit, found: Sequence[Finding]) -> Iterator[Section]:
     request = audit.request
     if audit.local_law_144:
-        yield _local_law(audit)
+        yield law_section(audit.local_law_144, request)
     groups = [_rates(table, model) for model in audit.models for table in model.tables]
     yield Section("Groups", groups, brief=True)
     tests = [finding for finding in found if finding.verdict and finding.standing <= Standing.MET]
@@ -90,7 +82,7 @@ def _sections(audit: Audit, found: Sequence[Finding]) -> Iterator[Section]:
     if audit.comparisons:
         yield Section("Models side by side", list(_models(audit)), brief=True)
     if audit.scores:
-        yield from _score_sections(audit, audit.scores)
+        yield from score_sections(audit, audit.scores)
     if over_time := list(_over_time(audit)):
         yield Section(f"Over {request.given[0]}", over_time)
     for index, table in enumerate(audit.tables):
@@ -98,16 +90,8 @@ def _sections(audit: Audit, found: Sequence[Finding]) -> Iterator[Section]:
     yield Section(_GUIDE.title, [_GUIDE])
 
 
-def _label(name: str, *, small: bool) -> str:
-    return f"{name} *" if small else name
-
-
 def _row_name(group: GroupFigures) -> str:
-    return _label(group.name, small=group.small and group.n > 0)
-
-
-def _small_note(request: Request) -> str:
-    return f"* Fewer than {request.min_group:,} people: read with care."
+    return row_label(group.name, small=group.small and group.n > 0)
 
 
 def _compared_rates(request: Request) -> list[str]:
@@ -122,7 +106,7 @@ def _rates(table: AuditTable, model: Audit) -> Grid:
         rate = "share not selected" if request.adverse else "selection rate"
         notes.append(f"Impact ratios divide each {rate} by that of {quoted(table.reference)}.")
     if any(group.small and group.n for group in table.groups):
-        notes.append(_small_note(request))
+        notes.append(small_note(request.min_group))
     header = ["Group", "Rows" if request.id else "People", "Selected (95%)", "Impact ratio"]
     return Grid(
         f"By {table.name}: {request.decision}",
@@ -188,7 +172,7 @@ def _margin(name: str, criterion: Criterion) -> str:
 
 
 def _details(audit: Audit, index: int) -> Iterator[Grid | Chart]:
-    table, request, is_charted = audit.tables[index], audit.request, index < _MOST_CHARTS
+    table, request, is_charted = audit.tables[index], audit.request, index < MOST_CHARTS
     only_repeats_lead = len(audit.tables) == 1 and not (request.truth or request.given)
     if is_charted and table.compared and not only_repeats_lead:
         yield charts.rates(f"Rates by {table.name}", table, _compared_rates(request))
@@ -308,225 +292,9 @@ def _conditional_text(conditional: Conditional) -> str:
 
 def _over_time(audit: Audit) -> Iterator[Chart]:
     rates = [rate for rate in _compared_rates(audit.request) if rate != "precision"]
-    for table, conditional in zip(audit.tables[:_MOST_CHARTS], audit.conditional, strict=False):
+    for table, conditional in zip(audit.tables[:MOST_CHARTS], audit.conditional, strict=False):
         if periods := charts.in_order(conditional.strata):
             yield charts.over_time(table, periods, rates, conditional.given[0])
-
-
-def _local_law(audit: Audit) -> Section:
-    request = audit.request
-    parts: list[Part] = [_law_table(table, request) for table in audit.local_law_144]
-    if request.threshold not in (None, "median"):
-        parts.append(
-            "These are selection rates at your threshold. For a tool that gives scores, "
-            "§ 5-301(c) asks for scoring rates above the median: use --threshold median."
-        )
-    parts.append("The law also requires an independent auditor and the EEOC's categories.")
-    return Section("New York City Local Law 144", parts, brief=True)
-
-
-def _law_table(table: LocalLawTable, request: Request) -> Grid:
-    scored = request.threshold == "median"
-    rates = ("Above the median", "Scoring rate") if scored else ("Selected", "Selection rate")
-    of_class = f", class {table.decision}" if table.decision else ""
-    return Grid(
-        f"Local Law 144: {' × '.join(table.by)}{of_class}",
-        ["Category", "Applicants", *rates, "Impact ratio"],
-        [
-            [
-                _label(row.name, small=row.small and row.applicants > 0),
-                f"{row.applicants:,}",
-                f"{row.selected:,}",
-                figure(row.rate, ".1%"),
-                _law_ratio(row),
-            ]
-            for row in table.categories
-        ],
-        _law_note(table, request),
-    )
-
-
-def _law_note(table: LocalLawTable, request: Request) -> str:
-    sentences = [f"Ratios are against “{table.reference}”."] if table.reference else []
-    sentences.append(f"{table.unknown:,} assessed in an unknown category are left out.")
-    if any(row.flagged for row in table.categories):
-        sentences.append(
-            f"Ratios under {1 - request.tolerance:.3g} are flagged; this law sets no pass mark."
-        )
-    if any(row.excluded for row in table.categories):
-        sentences.append(
-            "Categories under 2% of the people of known category are excluded from the ratios, "
-            f"as 6 RCNY § 5-301(d) allows. The auditor's reason: {request.exclude_rare}"
-        )
-    if any(row.small and row.applicants for row in table.categories):
-        sentences.append(_small_note(request))
-    return " ".join(sentences)
-
-
-def _law_ratio(row: Category) -> str:
-    if row.excluded:
-        return "excluded"
-    return ("flagged: " if row.flagged else "") + figure(row.impact_ratio)
-
-
-def _score_sections(audit: Audit, scores: Scores) -> Iterator[Section]:
-    if scores.numeric_outcome:
-        meaning = (
-            f"An error is {scores.column} minus {scores.numeric_outcome}: "
-            "above 0, the group is over-predicted."
-        )
-        grids = [_means(table, _MEANS) for table in scores.tables]
-        yield Section("Predictions and errors", [meaning, *grids], brief=True)
-        return
-    if not audit.request.truth:
-        grids = [_means(table, {"mean_score": "Mean score"}) for table in scores.tables]
-        yield Section("Scores", ["AUC and calibration need a truth column.", *grids], brief=True)
-        return
-    yield Section("Scores", list(_scores(scores, audit.request.min_group)), brief=True)
-    tables = {table.by: table for table in audit.tables if table.decision is None}
-    for table in scores.tables:
-        if (
-            len(table.by) == 1
-            and table.by in tables
-            and (parts := _dispute(tables[table.by], table))
-        ):
-            yield Section(f"Calibration against error rates, by {table.name}", parts, brief=True)
-    yield Section(
-        "Calibration in figures", [grid for table in scores.tables for grid in _bands(table)]
-    )
-
-
-def _means(table: ScoreTable, means: dict[str, str]) -> Grid:
-    return Grid(
-        f"Means by {table.name}",
-        ["Group", "People", *means.values()],
-        [
-            [group.name, f"{group.n:,}", *(amount(getattr(group, name)) for name in means)]
-            for group in table.groups
-        ],
-    )
-
-
-def _scores(scores: Scores, min_group: int) -> Iterator[Part]:
-    yield (
-        f"AUC is the chance that a truly positive person has a higher {scores.column} than a truly "
-        "negative one of the same group: 0.5 is a coin toss. A score is calibrated alike when "
-        "people with the same score are truly positive equally often in every group."
-    )
-    for index, table in enumerate(scores.tables):
-        yield _score_summary(table)
-        if index < _MOST_CHARTS and any(group.calibration for group in table.groups):
-            yield charts.calibration(scores, table, min_group)
-
-
-def _score_summary(table: ScoreTable) -> Grid:
-    notes = [
-        f"The calibration gap is the share truly positive minus that of {table.reference} at the "
-        "same score, on average. Each interval here stands alone."
-    ]
-    for group in table.groups:
-        if group.n and isinstance(group.auc, Undefined):
-            notes.append(f"{group.name}: {group.auc.reason}.")
-        elif isinstance(group.auc, Estimate) and group.auc.high < CHANCE:
-            notes.append(f"{group.name}: higher scores go with the negative outcome.")
-    return Grid(
-        f"Scores by {table.name}",
-        ["Group", "People", "Mean score", "AUC (95%)", "Calibration gap (95%)"],
-        [
-            [
-                group.name,
-                f"{group.n:,}",
-                figure(group.mean_score.value, ",.4g"),
-                interval(group.auc),
-                "reference" if group.name == table.reference else _signed(group.calibration_gap),
-            ]
-            for group in table.groups
-        ],
-        " ".join(notes),
-    )
-
-
-def _signed(measure: Measure | None) -> str:
-    return points(measure, "+.1f") if isinstance(measure, Estimate) else figure(None)
-
-
-def _bands(table: ScoreTable) -> Iterator[Grid]:
-    yield Grid(
-        f"Outcomes in each band of scores, by {table.name}",
-        ["Group", "Scores", "People", "Truly positive (95%)"],
-        [
-            [
-                group.name,
-                score_range(at.lowest, at.highest),
-                f"{at.n:,}",
-                interval(at.outcome_rate, ".1%"),
-            ]
-            for group in table.groups
-            for at in group.calibration
-        ],
-        words=2,
-        folded=True,
-    )
-    yield Grid(
-        f"Calibration gaps in ranges of scores, by {table.name}",
-        ["Group", "Scores", f"Gap from {table.reference}"],
-        [
-            [group.name, score_range(at.lowest, at.highest), _signed(at.gap)]
-            for group in table.groups
-            for at in group.calibration_gaps
-        ],
-        "These intervals allow for every comparison here.",
-        words=2,
-        folded=True,
-    )
-
-
-def _dispute(table: AuditTable, scores: ScoreTable) -> list[Part]:
-    """Why a score cannot mean the same for two groups and also make the same errors for them.
-
-    It is about the reference and the largest other group, if their base rates clearly differ.
-    """
-    rivals = [group for group in scores.groups if isinstance(group.calibration_gap, Estimate)]
-    if not rivals or scores.reference is None:
-        return []
-    rival = max(rivals, key=lambda group: group.n)
-    group, reference = table.group(rival.name), table.group(scores.reference)
-    rows = [["Calibration gap", "–", "–", _signed(rival.calibration_gap)]]
-    for rate in _DISPUTED:
-        own, theirs = group.rate(rate), reference.rate(rate)
-        if not (isinstance(own, Estimate) and isinstance(theirs, Estimate)):
-            return []
-        gap = difference(own, theirs)
-        if rate == "base_rate" and not gap.excludes_zero:
-            return []
-        rows.append(
-            [RATES[rate].title, interval(own, ".1%"), interval(theirs, ".1%"), _signed(gap)]
-        )
-    header = ["Rate", group.name, reference.name, "Difference"]
-    return [_impossibility(group, reference), Grid(f"Both halves, by {table.name}", header, rows)]
-
-
-def _impossibility(group: GroupFigures, reference: GroupFigures) -> str:
-    """Chouldechova (2017), equation 2.6: FPR = p / (1 − p) × (1 − PPV) / PPV × TPR."""
-    base, other_base = group.base_rate.value or 0.0, reference.base_rate.value or 0.0
-    false_positives = reference.false_positive_rate.value or 0.0
-    reason = (
-        "A decision cannot mean the same for both groups (equal precision) and also have equal "
-        "error rates, because the base rates differ: "
-        f"{base:.1%} of “{group.name}” are truly positive, and {other_base:.1%} of "
-        f"“{reference.name}”. Only a perfect prediction escapes this."
-    )
-    forced = false_positives * (base / (1 - base)) / (other_base / (1 - other_base))
-    if 0 < forced <= 1 and reference.true_positive_rate.value:
-        reason += (
-            f" With the precision and false negative rate of “{reference.name}”, "
-            f"“{group.name}” would have a false positive rate of {forced:.1%}, "
-            f"still apart from their {false_positives:.1%}."
-        )
-    return (
-        f"{reason} Which to make equal is a choice of values, "
-        "and the recorded outcomes may themselves be biased."
-    )
 
 
 def _models(audit: Audit) -> Iterator[Part]:
@@ -543,7 +311,7 @@ def _models(audit: Audit) -> Iterator[Part]:
         if not comparison.changes:
             yield f"{title}: nobody has both decisions."
             continue
-        if index < _MOST_CHARTS:
+        if index < MOST_CHARTS:
             yield charts.changes(title, comparison)
         yield _changes(comparison, f"In figures: {title}")
 
@@ -558,8 +326,8 @@ def _changes(comparison: Comparison, title: str) -> Grid:
                 change.group or "Everyone",
                 figure(change.first, ".1%"),
                 figure(change.other, ".1%"),
-                _signed(change.difference),
-                _signed(change.against_reference),
+                signed_points(change.difference),
+                signed_points(change.against_reference),
             ]
             for change in comparison.changes
         ],

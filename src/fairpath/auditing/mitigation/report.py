@@ -21,6 +21,7 @@ from fairpath.report.document import (
     Section,
     Standing,
     capitalized,
+    first_few,
     quoted,
 )
 from fairpath.report.findings import caution, document_of
@@ -34,7 +35,6 @@ _TERMS = {
     "Single threshold": "One cut-off score for everyone, which the rule would replace.",
     "Held-out": "People who had no part in choosing the rule, and so test it fairly.",
 }
-_GROUPS_NAMED = 3
 _AXIS_LETTERS = 36
 _VISIBLE_GAP = 0.005
 _VISIBLE_SHORTFALL = 0.0005  # of a ratio written to three places
@@ -74,15 +74,9 @@ def mitigation_document(result: Mitigation, people: People) -> Document:
     )
 
 
-def _gap_name(goal: Goal) -> str:
-    if goal.is_ratio:
-        return "shortfall of the impact ratio from 100%"
-    rates = " or ".join(rate.replace("_", " ") + "s" for rate in goal.definition.rates)
-    return f"gap in {rates}"
-
-
 def _measure_name(goal: Goal) -> str:
-    return "impact ratio" if goal.is_ratio else _gap_name(goal)
+    rates = " or ".join(rate.replace("_", " ") + "s" for rate in goal.definition.rates)
+    return "impact ratio" if goal.is_ratio else f"gap in {rates}"
 
 
 def _verdict(result: Mitigation) -> Finding:
@@ -91,21 +85,20 @@ def _verdict(result: Mitigation) -> Finding:
     target = f"{bound} {_gap_in_words(goal.allowed_gap, goal)}"
     if not _misses_held_out(result):
         standing = Standing.MET
-        found = f"The new rule keeps the gap near or within its target ({target})"
+        found = f"The new rule is near or within its target of {target}"
     elif _within_chance(result):
         standing = Standing.UNSURE
         found = f"The data are too few to confirm that the new rule gives {target}"
     else:
         standing = Standing.CLEAR
         found = f"The new rule does not meet its target of {target}"
-    gap = _gap_name(goal)
     return Finding(
         f"{found}." if goal.blind else f"{found}; its thresholds by group can be unlawful.",
         standing=standing,
         what=f"the {_measure_name(goal)}",
         chart=Chart(
-            "Accuracy against gap",
-            f"The accuracy that each {gap} allows, on people who did not choose the rule. Giving "
+            f"Accuracy against the {_measure_name(goal)}",
+            f"The accuracy that each {_measure_name(goal)} allows, on people who did not choose the rule. Giving "
             f"everyone the same decision would be right for {result.same_for_all:.1%}.",
             partial(_accuracy_against_gap, result),
         ),
@@ -171,19 +164,19 @@ def _who(result: Mitigation) -> Iterator[str]:
     """By groups' rates, and then by people: some can lose in a group that gains."""
     good = _good_outcome(result.goal)
 
-    def named(groups: list[GroupChange]) -> str:
-        shares = (
-            f"{quoted(group.name)} ({group.before.good_outcome:.1%} to {group.after.good_outcome:.1%})"
+    def largest(groups: list[GroupChange]) -> str:
+        shares = [
+            f"{quoted(group.name)} from {group.before.good_outcome:.1%} to {group.after.good_outcome:.1%}"
             for group in sorted(groups, key=lambda group: -abs(group.gain - group.lose))
-        )
-        return some(shares, _GROUPS_NAMED)
+        ]
+        return first_few(shares)
 
     moves = {
         "rises": [group for group in result.groups if round(group.gain - group.lose) > 0],
         "falls": [group for group in result.groups if round(group.gain - group.lose) < 0],
     }
-    if clauses := [f"{verb} for {named(groups)}" for verb, groups in moves.items() if groups]:
-        yield f"The chance of being {good} {', and '.join(clauses)}."
+    if clauses := [f"{verb} for {largest(groups)}" for verb, groups in moves.items() if groups]:
+        yield f"The chance of being {good} {'; it '.join(clauses)}."
     gain, lose = _in_all(result)
     yield f"In all, {gain} people gain by it and {lose} lose."
 
@@ -300,31 +293,38 @@ def _rule(result: Mitigation) -> Grid:
 
 
 def _curve(result: Mitigation) -> Grid:
+    goal = result.goal
     return Grid(
-        "Accuracy at each gap",
-        ["Gap allowed", "Gap on held-out people", "Accuracy on held-out people"],
+        f"Accuracy at each {_measure_name(goal)}",
+        ["Target", "On held-out people", "Accuracy on held-out people"],
         [
-            [f"{share:.1%}" for share in (at.allowed_gap, at.held_out.gap, at.held_out.accuracy)]
+            [
+                _gap_in_words(at.allowed_gap, goal),
+                _gap_in_words(at.held_out.gap, goal),
+                f"{at.held_out.accuracy:.1%}",
+            ]
             for at in result.curve
         ],
-        note=f"Both gaps refer to the {_gap_name(result.goal)}.",
     )
 
 
 def _accuracy_against_gap(result: Mitigation) -> Figure:
+    goal, after, before = result.goal, result.after, result.before
+
+    def at(gap: float) -> float:
+        """In the unit of the sentences."""
+        return 1 - gap if goal.is_ratio else 100 * gap
+
     figure = new_figure(9, 3.8)
     panel = figure.subplots()
-    gaps = [point.held_out.gap for point in result.curve]
+    gaps = [at(point.held_out.gap) for point in result.curve]
     accuracies = [point.held_out.accuracy for point in result.curve]
-    panel.plot(gaps, accuracies, ".-", color=colour(0), label="Best rule at each margin")
-    after, before = result.after, result.before
-    panel.plot(after.gap, after.accuracy, "o", color=colour(1), markersize=10, label="This rule")
-    panel.plot(before.gap, before.accuracy, "s", color=INK, label="Single threshold")
-    panel.axvline(result.goal.allowed_gap, color=GREY, linestyle=":", label="Gap allowed")
-    gap_name = textwrap.fill(capitalized(_gap_name(result.goal)), _AXIS_LETTERS)
-    panel.set(xlabel=gap_name, ylabel="Accuracy")
-    panel.set_xlim(left=0)
-    panel.xaxis.set_major_formatter(percent)
+    panel.plot(gaps, accuracies, ".-", color=colour(0), label="Best rule at each target")
+    panel.plot(at(after.gap), after.accuracy, "o", color=colour(1), ms=10, label="This rule")
+    panel.plot(at(before.gap), before.accuracy, "s", color=INK, label="Single threshold")
+    panel.axvline(at(goal.allowed_gap), color=GREY, linestyle=":", label="Target")
+    axis = capitalized(_measure_name(goal)) + ("" if goal.is_ratio else ", in points")
+    panel.set(xlabel=textwrap.fill(axis, _AXIS_LETTERS), ylabel="Accuracy")
     panel.yaxis.set_major_formatter(percent)
     panel.grid()
     figure.legend(loc="outside upper center", ncols=2)

@@ -211,6 +211,8 @@ def _grouping(sample: Table, column: str, groups: Sequence[str], options: ProxyO
 
 def _quarters(sample: Table, column: str) -> Bands | None:
     """For a measurement, such as age, whose commonest values would leave many people out."""
+    if id_columns([column]):
+        return None
     text = sample.text(column).drop_nulls()
     numbers = text.cast(pl.Float64, strict=False).drop_nulls()
     commonest = text.unique_counts().top_k(_MOST_GROUPS).sum()

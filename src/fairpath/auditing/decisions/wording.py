@@ -1,0 +1,57 @@
+"""What the findings on rates, scores and Local Law 144 have in common."""
+
+from collections.abc import Mapping, Sequence
+
+from fairpath.auditing.decisions.groups import GroupFigures
+from fairpath.report.document import first_few, p_value, quoted
+from fairpath.tables.labels import counted
+
+# Degrees of harm, which order the findings of one standing.
+UNPROVEN, INDIRECT, DIRECT, ASKED_FOR, SOLID = range(5)
+MOST_CHARTS = 12  # of one kind
+
+
+def row_label(name: str, *, small: bool) -> str:
+    return f"{name} *" if small else name
+
+
+def small_note(min_group: int) -> str:
+    return f"* Fewer than {min_group:,} people: read with care."
+
+
+def with_size(group: GroupFigures) -> str:
+    """A group's name, and its size if it is small."""
+    if not group.small:
+        return quoted(group.name)
+    if group.n != round(group.effective_n):  # rows are weighted, or repeat people
+        return f"{quoted(group.name)} (a small group)"
+    return f"{quoted(group.name)} (only {counted(group.n, 'person', 'people')})"
+
+
+def outlier_first(values: Mapping[str, float], first: str, second: str) -> tuple[str, str]:
+    """The two as they are, unless it is the second that stands apart from all other groups."""
+    others = [value for name, value in values.items() if name != second]
+    apart = min(abs(values[second] - value) for value in others)
+    is_second = len(others) > 1 and apart > max(others) - min(others)
+    return (second, first) if is_second else (first, second)
+
+
+def may_be_chance(exact_p: float | None) -> str:
+    if exact_p is None:
+        return "Chance could explain the gap."
+    return (
+        f"The numbers are small. Fisher's exact test of this pair alone gives {p_value(exact_p)}; "
+        "allowing for every comparison here, chance is not ruled out."
+    )
+
+
+def also_under(least: float, groups: Sequence[GroupFigures]) -> str:
+    """Names the other groups whose ratio is too low, the largest first."""
+    if not groups:
+        return ""
+    names = map(with_size, sorted(groups, key=lambda group: -group.n))
+    return f"The ratio is also under {least:.3g} for {first_few(names)}."
+
+
+def ratio_figure(ratio: str, exact_p: float | None) -> str:
+    return f"ratio {ratio}" + ("" if exact_p is None else f", exact {p_value(exact_p)}")
