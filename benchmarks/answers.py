@@ -139,6 +139,12 @@ def lists(rng, size):
     return Trial(fairpath.audit_lists(table, group="race", truth="own"), who, shift > 0)
 
 
+def proxies(rng, size):
+    """Columns that have nothing to do with the group."""
+    table = {"race": rng.choice(["r0", "r1"], 1000)} | {name: rng.random(1000) for name in "abcd"}
+    return Trial(fairpath.proxies(table, group="race"))
+
+
 PLANTED = (
     two_groups,
     groups,
@@ -183,7 +189,7 @@ def trials(setting, size, count):
 
 if __name__ == "__main__":
     count = int(sys.argv[1]) if len(sys.argv) > 1 else 1_000
-    for setting in FAIR:
+    for setting in (*FAIR, proxies):
         false = np.mean([asserts_a_disparity(trial) for trial in trials(setting, 0, count)])
         line = f"{setting.__name__}: asserts a disparity in {false:.1%} of fair audits"
         if setting in PLANTED:

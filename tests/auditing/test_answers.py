@@ -7,6 +7,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import fairpath
 from fairpath.report.document import Grid, Standing
@@ -42,6 +44,17 @@ def numbers_outside_tables(document):
     return set(NUMBER.findall(said)) - set(NUMBER.findall(cells))
 
 
+def fails(audit):
+    overall = {found.verdict for table in audit.tables for found in table.criteria.values()}
+    within = {
+        found.verdict
+        for conditional in audit.conditional
+        for stratum in conditional.strata
+        for found in stratum.table.criteria.values()
+    }
+    return bool(overall & {"not met", "flagged"} or "not met" in within)
+
+
 def test_a_fair_system_is_seldom_said_to_differ(fair):
     assert np.mean(list(map(SIMULATION.asserts_a_disparity, fair))) <= 0.05
 
@@ -55,17 +68,9 @@ def test_no_answer_reassures_while_a_verdict_fails(fair, planted, borderline):
     for trial in (*fair, *planted, *borderline):
         if not isinstance(audit := trial.report.result, fairpath.Audit):
             continue
-        overall = {found.verdict for table in audit.tables for found in table.criteria.values()}
-        within = {
-            found.verdict
-            for conditional in audit.conditional
-            for stratum in conditional.strata
-            for found in stratum.table.criteria.values()
-        }
-        fails = bool(overall & {"not met", "flagged"} or "not met" in within)
         reassures = bool(REASSURES.search(trial.report.document.summary))
-        assert not (fails and reassures), trial.report.document.summary
-        reassured, failing = reassured + reassures, failing + fails
+        assert not (fails(audit) and reassures), trial.report.document.summary
+        reassured, failing = reassured + reassures, failing + fails(audit)
     assert reassured and failing
 
 
@@ -139,3 +144,47 @@ def test_a_second_model_is_compared_where_it_changes_most():
     models = {"old": rng.random(9000) < 0.5, "new": rng.random(9000) < 0.5 + 0.2 * (group == "c")}
     summary = fairpath.audit(group=group, decision=models).document.summary
     assert "new raises the selection of “c”" in summary
+
+
+def test_a_stratum_that_fails_is_named_though_the_mix_explains_the_overall_gap():
+    table = SIMULATION.cells(race=["r0", "r1"], site=[0, 1, 2])
+    people, chances = [300, 3000, 600, 300, 600, 3000], [0.4, 0.2, 0.7, 0.6, 0.2, 0.68]
+    options = {"group": "race", "given": "site"}
+    report = SIMULATION.audit_counts(np.random.default_rng(1), table, people, chances, **options)
+    assert "no gap is clear" in report.document.summary
+    assert "in site “0”" in report.document.summary
+
+
+def test_noise_between_small_groups_does_not_hide_lists_that_differ():
+    rng = np.random.default_rng(0)
+    group = np.repeat(["a", "b", "c", "d"], [6000, 6000, 110, 110])
+    is_steered = (group == "b") & (rng.random(len(group)) < 0.12)
+    majors = np.where(is_steered, 0, rng.integers(20, size=len(group)))
+    lists = {"id": range(len(group)), "rank": [1] * len(group), "major": majors, "group": group}
+    report = fairpath.audit_lists(lists, group="group")
+    assert set(report.result.lists.gap[1].groups) != {"a", "b"}
+    assert report.document.summary.startswith("Groups see different majors")
+    assert "“a” and “b”" in report.document.summary
+
+
+COUNTS = st.lists(st.sampled_from([0, 1, 4, 25, 300, 5000]), min_size=16, max_size=16)
+OPTIONS = st.sampled_from(
+    [
+        {"group": "race", "truth": "good"},
+        {"group": ["race", "sex"], "ll144": True},
+        {"group": ["race", "sex"], "adverse": True, "truth": "good"},
+        {"group": "race", "given": "sex", "truth": "good"},
+        {"group": "race", "given": "sex", "ll144": True},
+    ]
+)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(COUNTS.filter(any), OPTIONS)
+def test_any_table_gets_an_answer_that_its_tables_bear_out(people, options):
+    table = SIMULATION.cells(race=["a", "b"], sex=["F", "M"], good=[0, 1], hired=[0, 1])
+    report = fairpath.audit(
+        table.with_columns(n=np.array(people)), decision="hired", weight="n", **options
+    )
+    assert report.document.summary and not numbers_outside_tables(report.document)
+    assert not (fails(report.result) and REASSURES.search(report.document.summary))

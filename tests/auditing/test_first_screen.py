@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import fairpath
+from fairpath.auditing.decisions.result import failures
 from fairpath.report.files import as_html
 
 
@@ -97,6 +98,7 @@ def test_compas_claims_no_direction_for_a_gap_within_chance(shared):
         options = {"score": "decile_score", "threshold": 5, "truth": "two_year_recid"}
         return fairpath.audit(shared / "audit/compas.csv", group=group, **options).document.summary
 
+    assert "44.8% of “African-American” were wrongly selected" in summary("race")
     assert "understates" not in summary("race") and "overstates" not in summary("race")
     assert summary("sex").startswith("A given decile_score does not mean the same for “Female”")
 
@@ -141,3 +143,12 @@ def test_a_blind_rule_counts_those_who_lose_within_a_group_that_gains():
     )
     losers = round(sum(group.lose for group in report.result.groups))
     assert losers > 0 and f"{losers:,} lose" in report.document.summary
+
+
+@pytest.mark.parametrize("criterion", ["equal-opportunity", "equal_opportunity"])
+def test_a_criterion_has_both_spellings_everywhere(criterion):
+    table = people()
+    assert failures(audit_score(table).result, [criterion], strict=False)
+    options = {"group": "group", "score": "score", "truth": "truth", "weight": "people"}
+    mended = fairpath.mitigate(table, criterion=criterion, margin=0.6, **options)
+    assert mended.result.goal.criterion == fairpath.scorer(criterion).criterion

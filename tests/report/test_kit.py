@@ -86,3 +86,16 @@ def test_every_table_compiles_and_fits_the_page(tmp_path, raters):
     assert done.returncode == 0, log[-2000:]
     assert "Float too large" not in log
     assert max(map(float, re.findall(r"Overfull \\hbox \(([\d.]+)pt", log)), default=0) < 6, log
+
+
+def test_a_printed_chart_is_legible(browser, tmp_path):
+    report = fairpath.audit(group=["a", "a", "b", "b"], decision=[1, 0, 1, 1])
+    report.save_html(tmp_path / "r.html")
+    page = browser.new_page(viewport={"width": 700, "height": 1000})  # A4, less its margins
+    page.emulate_media(media="print")
+    page.goto((tmp_path / "r.html").as_uri())
+    pixels = page.locator("svg text:visible").evaluate_all(
+        "texts => texts.map(t => parseFloat(getComputedStyle(t).fontSize) * t.getScreenCTM().a)"
+    )
+    page.close()
+    assert min(pixels) * 72 / 96 >= 9

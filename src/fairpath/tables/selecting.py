@@ -6,11 +6,9 @@ from dataclasses import replace
 import polars as pl
 
 from fairpath.errors import InputError
-from fairpath.tables.labels import counted
+from fairpath.tables.labels import counted, some
 from fairpath.tables.outcomes import POLARITY
 from fairpath.tables.table import Table, fold, shorten
-
-_NAMES_LISTED = 8
 
 
 def keep_where(table: Table, conditions: list[str]) -> Table:
@@ -130,6 +128,4 @@ def _examples(table: Table, column: str) -> str:
 
 
 def _some(names: list[str]) -> str:
-    shown = ", ".join(map(shorten, names[:_NAMES_LISTED]))
-    more = len(names) - _NAMES_LISTED
-    return f"{shown} and {more:,} more" if more > 0 else shown
+    return some(map(shorten, names))

@@ -101,7 +101,7 @@ def _rate_findings(audit: Audit) -> Iterator[Finding]:
         if len(table.compared) < 2:
             continue
         for rate in judged_rates(with_truth=bool(request.truth)):
-            test = _Test(table, rate, request)
+            test = _Test(table, rate, request, _whole_gap(audit, table, rate))
             if conditional:
                 yield _pooled(test, conditional)
                 for stratum in conditional.strata:
@@ -112,6 +112,15 @@ def _rate_findings(audit: Audit) -> Iterator[Finding]:
             yield from _Test(table, SELECTION, request).unjudged()
 
 
+def _whole_gap(audit: Audit, table: AuditTable, rate: str) -> float:
+    pairs = (
+        whole.clearest_gaps.get(rate)
+        for whole in audit.tables
+        if len(whole.by) == 1 and whole.by[0] in table.by and whole.decision == table.decision
+    )
+    return max((pair.gap.value for pair in pairs if pair and pair.is_clear), default=0.0)
+
+
 @dataclass(frozen=True)
 class _Test:
     """One rate in one table."""
@@ -119,6 +128,7 @@ class _Test:
     table: AuditTable
     rate: str
     request: Request
+    whole_gap: float = 0.0  # the widest clear gap in this rate by any one of its columns
     where: str = ""  # names a stratum
 
     @property
@@ -136,10 +146,17 @@ class _Test:
         return f"{name} by {self.table.name}{self.where}"
 
     @property
+    def is_part(self) -> bool:
+        """Whether the table is a stratum or an intersection."""
+        return bool(self.where) or len(self.table.by) > 1
+
+    @property
     def clear_pair(self) -> Evidence | None:
-        """The largest pair that fails a criterion, or else the clearest, if chance is ruled out."""
-        failing = (found.evidence for found in self.criteria.values() if found.verdict == "not met")
-        pair = next(failing, self.table.clearest_gaps.get(self.rate))
+        """The clearest pair, if chance is ruled out. For a whole column, the largest that fails."""
+        pair = self.table.clearest_gaps.get(self.rate)
+        if not self.is_part:
+            failed = (found for found in self.criteria.values() if found.verdict == "not met")
+            pair = next((found.evidence for found in failed), pair)
         return pair if pair and pair.is_clear and self.verdict != "met" else None
 
     def finding(self) -> Finding:
@@ -179,13 +196,14 @@ class _Test:
             f"a gap of {points(pair.gap)}.{self._doubt(pair)}"
         )
         found = self._about(pair, text, Standing.CLEAR, points(pair.gap))
-        # A part leads the whole only if its gap is clearly the larger.
-        is_part = self.where or len(self.table.by) > 1
+        harm = found.harm if self.verdict == "not met" else UNPROVEN
+        if self.is_part and pair.gap.low <= self.whole_gap:
+            harm = min(harm, INDIRECT)  # a part leads only if its gap is clearly the larger
         return replace(
             found,
             more=" ".join(self._further(pair)),
-            harm=found.harm if self.verdict == "not met" else UNPROVEN,
-            size=pair.gap.low if is_part else pair.gap.value,
+            harm=harm,
+            size=pair.gap.low if self.is_part else pair.gap.value,
         )
 
     def _doubt(self, pair: Evidence) -> str:
@@ -205,34 +223,36 @@ class _Test:
         name = next(name for name, found in self.criteria.items() if found.verdict != "met")
         return _FAILS[CRITERIA[name].kind]
 
+    @property
+    def _ratio_name(self) -> str:
+        return "ratio of those spared" if self.request.adverse else "ratio"
+
     def _further(self, pair: Evidence) -> Iterator[str]:
-        worst = self.table.clearest_gaps[self.rate]
-        if worst.gap.low > pair.gap.value:
-            yield f"Another gap is wider still: {self._contrast(self.sides(worst))}."
-        if [name for name, found in self.criteria.items() if found.verdict == "not met"] == [
-            _LOG_RATIO
-        ]:
+        clearest = self.table.clearest_gaps[self.rate]
+        if clearest.gap.low > pair.gap.value:
+            yield f"Another gap is wider still: {self._contrast(self.sides(clearest))}."
+        failed = [name for name, found in self.criteria.items() if found.verdict == "not met"]
+        if failed == [_LOG_RATIO]:
             yield "That fails differential fairness: the rarer outcome is far likelier for one group."
         ratio = self.criteria.get(_RATIO)
         if ratio is None or ratio.widest is None or self.where:
             return
-        of = " of those spared" if self.request.adverse else ""
+        name = self._ratio_name
         if not _same_groups(pair, ratio.widest):
-            of += f" for {quoted(ratio.widest.lower)} against {quoted(ratio.widest.higher)}"
+            name += f" for {quoted(ratio.widest.lower)} against {quoted(ratio.widest.higher)}"
         if ratio.verdict == "not met":
-            yield f"The 80% rule is not met: the ratio{of} is {ratio.measure.value:.3f}."
+            yield f"The 80% rule is not met: the {name} is {ratio.measure.value:.3f}."
         elif ratio.verdict == "flagged" and (
             self.verdict == "not met" or not _same_groups(pair, ratio.widest)
         ):
-            yield f"The 80% rule flags the ratio{of}, {interval(ratio.measure)}."
+            yield f"The 80% rule flags the {name}, {interval(ratio.measure)}."
 
     def _flagged(self, ratio: Criterion) -> Finding:
         pair = ratio.widest
         assert pair is not None
-        of = " of those spared" if self.request.adverse else ""
         text = (
-            f"The 80% rule flags {self.table.name}: {self._contrast((pair.lower, pair.higher))}, a ratio{of} of "
-            f"{interval(ratio.measure)}. {may_be_chance(pair.exact_p)}"
+            f"The 80% rule flags {self.table.name}: {self._contrast((pair.lower, pair.higher))}, "
+            f"a {self._ratio_name} of {interval(ratio.measure)}. {may_be_chance(pair.exact_p)}"
         )
         found = self._about(
             pair, text, Standing.FLAGGED, ratio_figure(interval(ratio.measure), pair.exact_p)
@@ -252,10 +272,9 @@ class _Test:
         reference = table.group(table.reference)
         sides = group.name, reference.name
         exact_p = selection_rates(group, reference).exact_p(0, 1)
-        of = " of those spared" if self.request.adverse else ""
         yield Finding(
             f"In {table.name}, {with_size(group)} is too small to judge: {self._contrast(sides)}, a "
-            f"ratio{of} of {group.impact_ratio.value:.3f}. {may_be_chance(exact_p)}",
+            f"{self._ratio_name} of {group.impact_ratio.value:.3f}. {may_be_chance(exact_p)}",
             "too little data",
             standing=Standing.UNSURE,
             more=also_under(ratio.margin, others),
@@ -332,17 +351,14 @@ def _law_says_it(law: LocalLawTable, test: _Test) -> bool:
 def _pooled(test: _Test, conditional: Conditional) -> Finding:
     """The finding with every stratum taken together, and what the strata make of a clear gap."""
     found, given = test.finding(), " × ".join(conditional.given)
-    if found.standing != Standing.CLEAR:
-        return found
-    found = replace(found, topics=found.topics | test.direction(found))
-    if test.rate != SELECTION:
+    if found.standing != Standing.CLEAR or test.rate != SELECTION:
         return found
     sides = found.who, found.against
     adjusted = {entry.group: entry for entry in conditional.adjusted}
     first, second = (adjusted[name].adjusted_rate for name in sides)
     if not (isinstance(first, Estimate) and isinstance(second, Estimate)):
         return found
-    gap = difference(first, second)
+    gap, topics = difference(first, second), found.topics
     pooled = adjusted[found.who].selection_rate - adjusted[found.against].selection_rate
     if not gap.excludes_zero:
         outcome = f"But at the same mix of {given} no gap is clear"
@@ -350,12 +366,14 @@ def _pooled(test: _Test, conditional: Conditional) -> Finding:
         outcome = f"But at the same mix of {given} the gap reverses"
     else:
         outcome = f"At the same mix of {given} a gap remains"
+        topics |= test.direction(found)
     rates = f"{first.value:.1%} of {quoted(found.who)} against {second.value:.1%}"
     return replace(
         found,
         text=f"{found.text} {outcome}: {rates}.",
         more="",
         harm=ASKED_FOR if conditional.reversal else found.harm,
+        topics=topics,
         chart=charts.within_strata(test.table, conditional, focus=sides),
     )
 
@@ -366,9 +384,9 @@ def _in_stratum(overall: _Test, conditional: Conditional, stratum: Stratum) -> I
     if not (pair := test.clear_pair):
         return
     whole = overall.clear_pair
-    is_same_way = whole and (whole.higher, whole.lower) == (pair.higher, pair.lower)
-    if whole and is_same_way and pair.gap.low <= whole.gap.value:
-        return  # it only repeats the overall gap
+    only_repeats = whole and whole.higher == pair.higher and pair.gap.low <= test.whole_gap
+    if only_repeats and test.rate != SELECTION:  # for selection, `_pooled` settles that
+        return
     found = test.finding()
     sides = found.who, found.against
     yield replace(

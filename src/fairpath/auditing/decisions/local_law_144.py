@@ -131,15 +131,17 @@ def _flagged(table: AuditTable, law: LocalLawTable, row: Category, least: float)
         f"{row.rate:.1%} were selected, against {highest.selection_rate.value:.1%} of the highest "
         f"category, {with_size(highest)}. "
     )
+    text += "Chance does not explain the gap." if is_clear else may_be_chance(row.exact_p)
     others = [table.group(at.name) for at in law.categories if at.flagged and at is not row]
+    if others and len(table.by) == 1:
+        text += f" {also_under(least, others)}"
     sides = row.name, highest.name
     # A column leads the intersection, which only divides the same people further.
     harm = DIRECT if len(table.by) > 1 else SOLID
     return Finding(
-        text + ("Chance does not explain the gap." if is_clear else may_be_chance(row.exact_p)),
+        text,
         "flagged",
         standing=Standing.CLEAR if is_clear else Standing.FLAGGED,
-        more=also_under(least, others),
         what=f"the impact ratio by {table.name}",
         who=row.name,
         against=highest.name,

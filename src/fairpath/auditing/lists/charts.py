@@ -64,16 +64,27 @@ def least_shown(tables: Mapping[str, GroupingMeasures]) -> list[KeptExposure]:
 
 
 def least_shown_chart(tables: Mapping[str, GroupingMeasures], length: int) -> Chart:
-    rates = {
-        method: {entry.major: entry.rate for entry in table.kept_exposure or ()}
-        for method, table in _without_popular(tables).items()
-    }
+    def draw() -> Figure:
+        majors, methods = least_shown(tables)[:_MAJORS_DRAWN], _without_popular(tables)
+        points = []
+        for method, table in methods.items():
+            rates = {entry.major: entry.rate for entry in table.kept_exposure or ()}
+            for entry in majors:
+                row = f"{entry.major} ({entry.group})"
+                rate = _without_interval(rates.get(entry.major, 0))
+                points.append(Point(row, rate, series=method, mark=entry.by_fit))
+        return intervals(Panel(f"Share of the group with the major {in_top(length)}", points))
+
     return Chart(
         f"Each major's least-shown group, by {next(iter(tables.values())).name}",
-        "The grey bar is the exposure that fit alone gives the group. "
-        "A mark inside the bar is exposure taken away.",
-        partial(_exposure_against_fit, least_shown(tables), rates, length),
+        "A black mark is the exposure that fit alone gives the group. "
+        "A method left of it takes exposure away.",
+        draw,
     )
+
+
+def _without_interval(value: float) -> Estimate:
+    return Estimate(value, value, value)
 
 
 def hit_rate_chart(table: GroupingMeasures, length: int, focus: Sequence[str]) -> Chart:
@@ -147,40 +158,6 @@ def recommendations_by_group(
     return figure
 
 
-def _exposure_against_fit(
-    majors: Sequence[KeptExposure], rates: Mapping[str, Mapping[str, float]], length: int
-) -> Figure:
-    """`rates` has each method's exposure of each major."""
-    majors = majors[:_MAJORS_DRAWN]
-    rows, height = np.arange(len(majors)), 0.8
-    figure = new_figure(9, 1.1 + len(majors) * (0.3 + 0.02 * len(rates)))
-    panel = figure.subplots()
-    panel.barh(
-        rows, [entry.by_fit for entry in majors], height, color=GREY, alpha=0.3, label="fit alone"
-    )
-    for index, (method, shares) in enumerate(rates.items()):
-        lane = height * ((index + 0.5) / len(rates) - 0.5)
-        panel.plot(
-            [shares.get(entry.major, 0) for entry in majors],
-            rows + lane,
-            marker(index),
-            color=colour(index),
-            ms=5,
-            label=method,
-            clip_on=False,
-        )
-    panel.set_yticks(
-        rows,
-        [f"{clipped(entry.major, _LABEL)}\n({clipped(entry.group, _LABEL)})" for entry in majors],
-    )
-    panel.set(ylim=(len(majors) - 0.5, -0.5))
-    figure.supxlabel(f"Share of the group with the major {in_top(length)}", fontsize=9.5)
-    panel.xaxis.set_major_formatter(percent)
-    panel.grid(axis="x")
-    figure.legend(loc="outside upper center", ncols=min(len(rates) + 1, 3))
-    return figure
-
-
 def _wrapped(label: str) -> str:
     return fill(clipped(label), _LABEL)
 
@@ -190,8 +167,9 @@ def hits_and_gaps(methods: Mapping[str, ListMeasures], judged: str) -> Figure:
     for name, measures in methods.items():
         hits.append(Point(name, measures.accuracy[SHOWN].hit_rate, grey=name != judged))
         if gap := measures.gap.get(SHOWN):
-            alone = Estimate(gap.value, gap.value, gap.value)
-            gaps.append(Point(name, alone, grey=name != judged, mark=gap.chance))
+            gaps.append(
+                Point(name, _without_interval(gap.value), grey=name != judged, mark=gap.chance)
+            )
     panels = (
         Panel(f"Own major in top {SHOWN}\n(higher is better)", hits),
         Panel("Gap between groups\n(lower is fairer)", gaps),

@@ -80,11 +80,21 @@ def list_findings(measures: ListMeasures, method: str = NAME) -> list[Finding]:
     return found
 
 
+def _clearest_gap(measures: ListMeasures, length: int) -> Gap:
+    """The widest gap may be noise between small groups, and must not hide one between large."""
+    gaps = (pair.gap[length] for table in measures.tables for pair in table.pairs if not pair.small)
+    return max(
+        (gap for gap in gaps if likeness(gap) is Likeness.DIFFERENT),
+        key=lambda gap: gap.value - _BEYOND_NOISE * gap.chance,
+        default=measures.gap[length],
+    )
+
+
 def _gap(measures: ListMeasures, method: str) -> Iterator[Finding]:
     if not measures.gap:
         return
     length = max(cut for cut in measures.gap if cut <= SHOWN)
-    gap = measures.gap[length]
+    gap = _clearest_gap(measures, length)
     table = next(at for at in measures.tables if any(pair.gap[length] is gap for pair in at.pairs))
     found = overall_likeness(measures, gap)
     standing, verdict = {

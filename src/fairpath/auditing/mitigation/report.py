@@ -85,13 +85,13 @@ def _verdict(result: Mitigation) -> Finding:
     target = f"{bound} {_gap_in_words(goal.allowed_gap, goal)}"
     if not _misses_held_out(result):
         standing = Standing.MET
-        found = f"The new rule is near or within its target of {target}"
+        found = f"The new rule is near or within its target, {target}"
     elif _within_chance(result):
         standing = Standing.UNSURE
         found = f"The data are too few to confirm that the new rule gives {target}"
     else:
         standing = Standing.CLEAR
-        found = f"The new rule does not meet its target of {target}"
+        found = f"The new rule does not meet its target, {target}"
     return Finding(
         f"{found}." if goal.blind else f"{found}; its thresholds by group can be unlawful.",
         standing=standing,
