@@ -41,13 +41,12 @@ def decisions(rows, rng):
 
 def speed(rng, rounds=15):
     rows = decisions(1_000_000, rng)
+    frame = pd.DataFrame(rows.to_dict(as_series=False))
+    as_objects = frame.astype({"sex": object, "race": object})  # as pandas 2 holds text
+    frames = {"pandas": frame, "pandas, text as objects": as_objects, "Polars": rows}
+    peers, ours = [], {name: [] for name in frames}
     with tempfile.TemporaryDirectory() as folder:
         rows.write_parquet(path := Path(folder, "decisions.parquet"))
-        frame = pd.read_parquet(path)
-        with pd.option_context("future.infer_string", False):
-            as_objects = pd.read_parquet(path)  # as pandas 2 holds text
-        frames = {"pandas, text as objects": as_objects, "pandas": frame, "Polars": rows}
-        peers, ours = [], {name: [] for name in frames}
         command = [os.environ["AEQUITAS_PYTHON"], Path(__file__).with_name("audit_peer.py"), path]
         with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as peer:
             for _ in range(rounds):  # in turns, so that a busy machine slows each alike

@@ -6,8 +6,9 @@ from timeit import timeit
 import pandas as pd
 from aequitas.bias import Bias
 from aequitas.group import Group
+from pyarrow import parquet
 
-frame = pd.read_parquet(sys.argv[1])
+frame = pd.DataFrame(parquet.read_table(sys.argv[1]).to_pydict())
 
 
 def audit():

@@ -93,7 +93,7 @@ def from_pandas(column: nw.Series[Any]) -> pl.Series:
             type(column).from_iterable(name, native.cat.categories, backend="pandas")
         )
         return labels.gather(pl.Series(native.cat.codes.to_numpy()).replace(-1, None))
-    if native.dtype.name == "object":
+    if native.dtype.name in ("object", "str"):
         # The usual case, all text, needs no pass in Python.
         with suppress(TypeError, pl.exceptions.ComputeError):
             return pl.Series(name, native.to_numpy(), dtype=pl.String)
