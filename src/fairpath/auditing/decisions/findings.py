@@ -195,13 +195,14 @@ class _Test:
             f"{opening} by {self.table.name}{self.where}: {self._contrast(self.sides(pair))}, "
             f"a gap of {points(pair.gap)}.{self._doubt(pair)}"
         )
+        text = " ".join([text, *self._ratio_verdicts(pair)])
         found = self._about(pair, text, Standing.CLEAR, points(pair.gap))
         harm = found.harm if self.verdict == "not met" else UNPROVEN
         if self.is_part and pair.gap.low <= self.whole_gap:
             harm = min(harm, INDIRECT)  # a part leads only if its gap is clearly the larger
         return replace(
             found,
-            more=" ".join(self._further(pair)),
+            more=self._wider_gap(pair),
             harm=harm,
             size=pair.gap.low if self.is_part else pair.gap.value,
         )
@@ -227,10 +228,13 @@ class _Test:
     def _ratio_name(self) -> str:
         return "ratio of those spared" if self.request.adverse else "ratio"
 
-    def _further(self, pair: Evidence) -> Iterator[str]:
+    def _wider_gap(self, pair: Evidence) -> str:
         clearest = self.table.clearest_gaps[self.rate]
-        if clearest.gap.low > pair.gap.value:
-            yield f"Another gap is wider still: {self._contrast(self.sides(clearest))}."
+        if clearest.gap.low <= pair.gap.value:
+            return ""
+        return f"Another gap is wider still: {self._contrast(self.sides(clearest))}."
+
+    def _ratio_verdicts(self, pair: Evidence) -> Iterator[str]:
         failed = [name for name, found in self.criteria.items() if found.verdict == "not met"]
         if failed == [_LOG_RATIO]:
             yield "That fails differential fairness: the rarer outcome is far likelier for one group."
