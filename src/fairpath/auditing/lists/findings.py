@@ -37,7 +37,7 @@ class Likeness(Enum):
     """Each value follows "Groups"."""
 
     ALIKE = "see much the same majors"
-    UNSURE = "may see different majors, but too few people were tested to be sure"
+    UNSURE = "cannot be called alike or different, since too few people were tested"
     DIFFERENT = "see different majors"
 
 
