@@ -124,7 +124,7 @@ def _built[Options](
 
 def _describe(public: Any, job: Callable[..., Any], options: Any) -> None:
     """Give `help`, `inspect` and the reference the arguments that `public` really takes."""
-    # A method may name its own class, which does not exist yet.
+    # A method may return its own class, which does not exist yet.
     own = inspect.signature(job, annotation_format=Format.FORWARDREF)
     arguments = declared(options)
     *leading, _ = own.parameters.values()

@@ -30,7 +30,8 @@ def columns_asking(table: Table, wordings: Mapping[str, Collection[str]]) -> Ask
     items = {_wording(text): item for item, texts in wanted.items() for text in texts}
     found: dict[str, str] = {}
     for column in table.columns:
-        item = items.get(_wording(column)) or items.get(_wording(_grid_row(column)))
+        asked = table.wording.get(column, column)
+        item = items.get(_wording(asked)) or items.get(_wording(_grid_row(asked)))
         if item and found.setdefault(item, column) != column:
             raise InputError(
                 f"{table.name}: the columns {shorten(found[item])} and {shorten(column)} both ask "

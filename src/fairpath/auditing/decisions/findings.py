@@ -1,169 +1,464 @@
-"""An audit's findings in plain words."""
+"""What each test of an audit's rates found, in plain words.
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+A sentence gives a gap a direction only if its interval, which allows for every comparison in the
+report, excludes zero.
+"""
 
-from fairpath.auditing.decisions.criteria import SPARED, Criterion, Evidence
-from fairpath.auditing.decisions.figures import AuditTable
-from fairpath.auditing.decisions.guide import TITLES
-from fairpath.auditing.decisions.strata import Conditional
-from fairpath.core.intervals import Estimate, Undefined
-from fairpath.report.document import Finding, figure, p_value
-from fairpath.tables.labels import some
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 
-_SIGNIFICANCE = 0.05
-_SENTENCES = {
-    SPARED: "{high} of {higher} were spared, against {low} of {lower}",
-    "selection_rate": "{high} of {higher} were selected, against {low} of {lower}",
-    "true_positive_rate": (
-        "of the truly positive, {high} of {higher} were selected, against {low} of {lower}"
-    ),
-    "false_positive_rate": (
-        "of the truly negative, {high} of {higher} were wrongly selected, against {low} of {lower}"
-    ),
-    "precision": "a selection was right {high} of the time for {higher}, against {low} for {lower}",
+from fairpath.auditing.decisions import charts
+from fairpath.auditing.decisions.criteria import ROUNDING, Criterion, Evidence, Verdict
+from fairpath.auditing.decisions.groups import AuditTable, GroupFigures, selection_rates
+from fairpath.auditing.decisions.local_law_144 import LocalLawTable, law_findings, stray_labels
+from fairpath.auditing.decisions.request import Request
+from fairpath.auditing.decisions.result import Audit
+from fairpath.auditing.decisions.score_report import score_findings
+from fairpath.auditing.decisions.strata import Conditional, Stratum
+from fairpath.auditing.decisions.wording import (
+    ASKED_FOR,
+    DIRECT,
+    INDIRECT,
+    SOLID,
+    UNPROVEN,
+    also_under,
+    may_be_chance,
+    outlier_first,
+    ratio_figure,
+    with_size,
+)
+from fairpath.core.criteria import CRITERIA, RATES, SELECTION, judged_rates
+from fairpath.core.intervals import Estimate, bonferroni_z, difference
+from fairpath.report.document import (
+    Finding,
+    Standing,
+    capitalized,
+    interval,
+    points,
+    quoted,
+    signed_points,
+)
+from fairpath.report.findings import caution
+from fairpath.tables.labels import counted, some
+
+_WORST_FIRST: tuple[Verdict, ...] = ("not met", "flagged", "too little data", "met")
+_RATIO, _LOG_RATIO = "four_fifths", "differential_fairness"
+_FAILS = {
+    "difference": "is beyond the margin",
+    "ratio": "fails the 80% rule",
+    "log ratio": "fails differential fairness",
 }
 
 
-@dataclass(frozen=True)
-class FailingStratum:
-    stratum: str
-    evidence: Evidence
+def findings(audit: Audit) -> list[Finding]:
+    found = [finding for model in audit.models for finding in _of_model(model, audit)]
+    if audit.scores:
+        found += score_findings(audit.scores, audit.request)
+    if all(len(table.compared) < 2 for table in audit.tables):
+        nothing = "There is nothing to compare: fewer than two groups have decisions."
+        found = [Finding(nothing, standing=Standing.LEAD)]
+    elif all(finding.standing >= Standing.MET for finding in found):
+        overall = " overall" if audit.conditional else ""
+        aside = ", small groups aside" if any(map(_has_small, audit.tables)) else ""
+        found.append(Finding(f"Every criterion is met{overall}{aside}.", standing=Standing.LEAD))
+    if audit.local_law_144:
+        found += [finding for table in _by_column(audit) for finding in stray_labels(table)]
+    return [*found, *_changes(audit), *map(caution, _cautions(audit))]
 
 
-def table_name(table: AuditTable | Conditional) -> str:
-    return " × ".join(table.by) + (f", class {table.decision}" if table.decision else "")
+def _has_small(table: AuditTable) -> bool:
+    return any(group.small for group in table.compared)
 
 
-def ratio_text(ratio: float | None) -> str:
-    """Three places, because at two 0.796 would read as four fifths."""
-    return figure(ratio, ".3f")
+def _by_column(audit: Audit) -> list[AuditTable]:
+    """One table for each group column, however many classes there are."""
+    return list({table.by: table for table in audit.tables if len(table.by) == 1}.values())
 
 
-def findings(
-    tables: Sequence[AuditTable], criteria: Sequence[str], given: Sequence[str] = ()
-) -> Iterator[Finding]:
-    """One finding for each distinct piece of evidence, the failures first."""
-    pooled = f" with every {' × '.join(given)} taken together" if given else ""
-    for verdict in ("not met", "flagged", "too little data", "met"):
-        for table in tables:
-            by_reason: dict[str, dict[str, Criterion]] = {}
-            for name in criteria:
-                if (found := table.criteria[name]).verdict == verdict:
-                    by_reason.setdefault(reason(found), {})[name] = found
-            for why, alike in by_reason.items():
-                titles = _joined([_lower_first(TITLES[name]) for name in alike])
-                yield Finding(
-                    f"By {table_name(table)}{pooled}, {why}. {_sizes(alike)}This concerns "
-                    f"{titles}.",
-                    verdict,
-                )
-
-
-def contrast(pair: Evidence) -> str:
-    high, low = (f"{rate:.1%}" for rate in pair.rates)
-    return _SENTENCES[pair.rate].format(
-        high=high, low=low, higher=f"“{pair.higher}”", lower=f"“{pair.lower}”"
-    )
-
-
-def reason(criterion: Criterion) -> str:
-    measure, evidence, widest = criterion.measure, criterion.evidence, criterion.widest
-    if criterion.verdict == "met":
-        return "the groups are within the margin of each other"
-    if isinstance(measure, Undefined):
-        return measure.reason
-    if criterion.verdict == "too little data" or evidence is None:
-        return "the data can neither show nor rule out a gap beyond the margin"
-    if criterion.verdict == "flagged" and widest:
-        return f"{contrast(widest)}, a ratio of {_with_interval(measure)} that may be chance"
-    return contrast(evidence)
-
-
-def _sizes(criteria: Mapping[str, Criterion]) -> str:
-    """Each failure's figure as the table of criteria has it, with its pair if that is another."""
-    # "That is" comes first, since it points back at the evidence.
-    by_opening: dict[str, dict[str, None]] = {"That is": {}}
-    for name, found in criteria.items():
-        pair, measure = found.widest, found.measure
-        if found.verdict != "not met" or pair is None or not isinstance(measure, Estimate):
+def _of_model(model: Audit, first: Audit) -> Iterator[Finding]:
+    name = model.request.decision
+    of_law = law_findings(model.tables, model.local_law_144, model.request)
+    for finding in (*_rate_findings(model), *of_law):
+        if not first.other_models:
+            yield finding
             continue
-        opening = "That is"
-        if pair != found.evidence:
-            high, low = pair.rates
-            same_rate = found.evidence is not None and found.evidence.rate == pair.rate
-            where = "" if same_rate else f"in {pair.rate.replace('_', ' ')} "
-            opening = (
-                f"The worst case {where}is “{pair.lower}” ({low:.1%}) "
-                f"against “{pair.higher}” ({high:.1%}):"
-            )
-        size = f"a gap of {measure.value:.3f}"
-        if name == "four_fifths":
-            size = f"a ratio of {_with_interval(measure)}"
-        by_opening.setdefault(opening, {})[size] = None
-    return "".join(
-        f"{opening} {_joined(list(sizes))}. " for opening, sizes in by_opening.items() if sizes
-    )
-
-
-def _with_interval(ratio: Estimate) -> str:
-    return f"{ratio_text(ratio.value)} ({ratio_text(ratio.low)} to {ratio_text(ratio.high)})"
-
-
-def strata_not_met(
-    conditional: Conditional, criteria: Sequence[str] = tuple(TITLES)
-) -> list[FailingStratum]:
-    failing = []
-    for entry in conditional.strata:
-        for name, found in entry.table.criteria.items():
-            if name in criteria and found.verdict == "not met" and found.evidence:
-                failing.append(FailingStratum(" × ".join(entry.stratum), found.evidence))
-                break
-    return failing
-
-
-def stratum_findings(
-    conditionals: Sequence[Conditional], criteria: Sequence[str]
-) -> Iterator[Finding]:
-    for conditional in conditionals:
-        given = " × ".join(conditional.given)
-        places = [
-            f"in {given} “{entry.stratum}”, {contrast(entry.evidence)}"
-            for entry in strata_not_met(conditional, criteria)
-        ]
-        if places:
-            yield Finding(f"By {table_name(conditional)}, {some(places)}.", "not met")
-
-
-def conditional_finding(conditional: Conditional) -> Finding:
-    given = " × ".join(conditional.given)
-    opening = f"By {table_name(conditional)}, comparing only people with the same {given}"
-    common, anywhere = conditional.common_difference, conditional.any_difference
-    if common is None or anywhere is None:
-        return Finding(f"{opening} is impossible: no {given} has two groups and both decisions.")
-    rates = some(
-        f"“{entry.group}” {entry.selection_rate:.1%} overall and "
-        f"{entry.adjusted_rate.value:.1%} adjusted"
-        for entry in conditional.adjusted
-        if entry.adjusted_rate.value is not None
-    )
-    if conditional.reversal:
-        opening += ", the gap reverses"
-    if common.p < _SIGNIFICANCE:
-        pattern = f"A difference remains that mostly runs one way ({p_value(common.p)})."
-    elif anywhere.p < _SIGNIFICANCE:
-        pattern = (
-            f"The groups differ in at least one {given} ({p_value(anywhere.p)}), "
-            f"but none is clearly favoured throughout ({p_value(common.p)})."
+        yield replace(
+            finding,
+            text=f"For {name}: {finding.text}",
+            what=f"{finding.what}, for {name}",
+            harm=finding.harm - (model is not first) * SOLID,
+            topics=finding.topics if model is first else frozenset([name]),
         )
+
+
+def _rate_findings(audit: Audit) -> Iterator[Finding]:
+    """One for each rate in each table, and one for each stratum where its gap is clear."""
+    request = audit.request
+    for table, conditional, law in zip_longest(
+        audit.tables, audit.conditional, audit.local_law_144
+    ):
+        if len(table.compared) < 2:
+            continue
+        for rate in judged_rates(with_truth=bool(request.truth)):
+            test = _Test(table, rate, request, _whole_gap(audit, table, rate))
+            if conditional:
+                yield _pooled(test, conditional)
+                for stratum in conditional.strata:
+                    yield from _in_stratum(test, conditional, stratum)
+            elif not (law and _law_says_it(law, test)):
+                yield test.finding()
+        if not law:
+            yield from _Test(table, SELECTION, request).unjudged()
+
+
+def _whole_gap(audit: Audit, table: AuditTable, rate: str) -> float:
+    pairs = (
+        whole.clearest_gaps.get(rate)
+        for whole in audit.tables
+        if len(whole.by) == 1 and whole.by[0] in table.by and whole.decision == table.decision
+    )
+    return max((pair.gap.value for pair in pairs if pair and pair.is_clear), default=0.0)
+
+
+@dataclass(frozen=True)
+class _Test:
+    """One rate in one table."""
+
+    table: AuditTable
+    rate: str
+    request: Request
+    whole_gap: float = 0.0  # the widest clear gap in this rate by any one of its columns
+    where: str = ""  # names a stratum
+
+    @property
+    def criteria(self) -> dict[str, Criterion]:
+        own = (name for name in self.table.criteria if CRITERIA[name].rates == (self.rate,))
+        return {name: self.table.criteria[name] for name in own}
+
+    @property
+    def verdict(self) -> Verdict:
+        return min((found.verdict for found in self.criteria.values()), key=_WORST_FIRST.index)
+
+    @property
+    def what(self) -> str:
+        name = "selection" if self.rate == SELECTION else RATES[self.rate].title.lower()
+        return f"{name} by {self.table.name}{self.where}"
+
+    @property
+    def is_part(self) -> bool:
+        """Whether the table is a stratum or an intersection."""
+        return bool(self.where) or len(self.table.by) > 1
+
+    @property
+    def clear_pair(self) -> Evidence | None:
+        """The clearest pair, if chance is ruled out. For a whole column, the largest that fails."""
+        pair = self.table.clearest_gaps.get(self.rate)
+        if not self.is_part:
+            failed = (found for found in self.criteria.values() if found.verdict == "not met")
+            pair = next((found.evidence for found in failed), pair)
+        return pair if pair and pair.is_clear and self.verdict != "met" else None
+
+    def finding(self) -> Finding:
+        if pair := self.clear_pair:
+            return self._clear(pair)
+        if self.verdict == "flagged":
+            return self._flagged(self.criteria[_RATIO])
+        return self._not_shown(next(iter(self.criteria.values())))
+
+    def sides(self, pair: Evidence) -> tuple[str, str]:
+        """The pair, with the one that stands out from the other groups first."""
+        values = {
+            group.name: value
+            for group in self.table.compared
+            if (value := group.rate(self.rate).value) is not None
+        }
+        lower, higher = sorted((pair.lower, pair.higher), key=values.__getitem__)
+        more_harms = self.rate == "false_positive_rate" or (
+            self.request.adverse and self.rate != "precision"
+        )
+        return outlier_first(values, *((higher, lower) if more_harms else (lower, higher)))
+
+    def direction(self, found: Finding) -> frozenset[object]:
+        """Topics for strata: a gap that runs as an earlier one does is no news."""
+        own, other = (
+            self.table.group(at).rate(self.rate).value for at in (found.who, found.against)
+        )
+        is_higher = (own or 0) > (other or 0)
+        return frozenset((topic, found.who, is_higher) for topic in found.topics)
+
+    def _clear(self, pair: Evidence) -> Finding:
+        opening = "Selection differs" if self.rate == SELECTION else "Errors differ"
+        if self.rate == SELECTION and self.request.adverse:
+            opening = "The harm of being selected falls unequally"
+        text = (
+            f"{opening} by {self.table.name}{self.where}: {self._contrast(self.sides(pair))}, "
+            f"a gap of {points(pair.gap)}.{self._doubt(pair)}"
+        )
+        text = " ".join([text, *self._ratio_verdicts(pair)])
+        found = self._about(pair, text, Standing.CLEAR, points(pair.gap))
+        harm = found.harm if self.verdict == "not met" else UNPROVEN
+        if self.is_part and pair.gap.low <= self.whole_gap:
+            harm = min(harm, INDIRECT)  # a part leads only if its gap is clearly the larger
+        return replace(
+            found,
+            more=self._wider_gap(pair),
+            harm=harm,
+            size=pair.gap.low if self.is_part else pair.gap.value,
+        )
+
+    def _doubt(self, pair: Evidence) -> str:
+        if self.verdict == "not met":
+            return ""
+        ratio = self.criteria.get(_RATIO)
+        if ratio and ratio.verdict == "flagged" and _same_groups(pair, ratio.widest):
+            return (
+                f" The gap is real; only whether the ratio, {interval(ratio.measure)}, is under "
+                f"{ratio.margin:.3g} is uncertain."
+            )
+        return f" The gap is real; only whether it {self._open_question} is uncertain."
+
+    @property
+    def _open_question(self) -> str:
+        """The first criterion that is not met, as what the gap may do."""
+        name = next(name for name, found in self.criteria.items() if found.verdict != "met")
+        return _FAILS[CRITERIA[name].kind]
+
+    @property
+    def _ratio_name(self) -> str:
+        return "ratio of those spared" if self.request.adverse else "ratio"
+
+    def _wider_gap(self, pair: Evidence) -> str:
+        clearest = self.table.clearest_gaps[self.rate]
+        if clearest.gap.low <= pair.gap.value:
+            return ""
+        return f"Another gap is wider still: {self._contrast(self.sides(clearest))}."
+
+    def _ratio_verdicts(self, pair: Evidence) -> Iterator[str]:
+        failed = [name for name, found in self.criteria.items() if found.verdict == "not met"]
+        if failed == [_LOG_RATIO]:
+            yield "That fails differential fairness: the rarer outcome is far likelier for one group."
+        ratio = self.criteria.get(_RATIO)
+        if ratio is None or ratio.widest is None or self.where:
+            return
+        name = self._ratio_name
+        if not _same_groups(pair, ratio.widest):
+            name += f" for {quoted(ratio.widest.lower)} against {quoted(ratio.widest.higher)}"
+        if ratio.verdict == "not met":
+            yield f"The 80% rule is not met: the {name} is {ratio.measure.value:.3f}."
+        elif ratio.verdict == "flagged" and (
+            self.verdict == "not met" or not _same_groups(pair, ratio.widest)
+        ):
+            yield f"The 80% rule flags the {name}, {interval(ratio.measure)}."
+
+    def _flagged(self, ratio: Criterion) -> Finding:
+        pair = ratio.widest
+        assert pair is not None
+        text = (
+            f"The 80% rule flags {self.table.name}: {self._contrast((pair.lower, pair.higher))}, "
+            f"a {self._ratio_name} of {interval(ratio.measure)}. {may_be_chance(pair.exact_p)}"
+        )
+        found = self._about(
+            pair, text, Standing.FLAGGED, ratio_figure(interval(ratio.measure), pair.exact_p)
+        )
+        also = [group for group in self._under(ratio.margin) if group.name != pair.lower]
+        if self.table.reference != pair.higher:  # the table's ratios are against another group
+            also = []
+        return replace(found, more=also_under(ratio.margin, also), size=pair.gap.low)
+
+    def unjudged(self) -> Iterator[Finding]:
+        """A small group that the verdicts leave aside, though its observed ratio is too low."""
+        table, ratio = self.table, self.criteria[_RATIO]
+        small = [group for group in self._under(ratio.margin) if group.small]
+        if not small or table.reference is None or ratio.verdict in ("not met", "flagged"):
+            return
+        group, *others = sorted(small, key=lambda group: -group.n)
+        reference = table.group(table.reference)
+        sides = group.name, reference.name
+        exact_p = selection_rates(group, reference).exact_p(0, 1)
+        yield Finding(
+            f"In {table.name}, {with_size(group)} is too small to judge: {self._contrast(sides)}, a "
+            f"{self._ratio_name} of {group.impact_ratio.value:.3f}. {may_be_chance(exact_p)}",
+            "too little data",
+            standing=Standing.UNSURE,
+            more=also_under(ratio.margin, others),
+            what=f"small groups of {table.name}",
+            who=group.name,
+            against=reference.name,
+            figure=ratio_figure(interval(group.impact_ratio), exact_p),
+            people=group.n + reference.n,
+            harm=INDIRECT,
+            topics=frozenset(("small", column) for column in table.by),
+            chart=charts.rates(f"Selected, by {table.name}", table, [SELECTION], sides),
+        )
+
+    def _under(self, least: float) -> list[GroupFigures]:
+        """The groups with a lower impact ratio."""
+        ratios = ((group, group.impact_ratio.value) for group in self.table.compared)
+        return [group for group, ratio in ratios if ratio is not None and ratio < least - ROUNDING]
+
+    def _not_shown(self, criterion: Criterion) -> Finding:
+        pair, gap = criterion.widest, criterion.measure
+        if pair is None or not isinstance(gap, Estimate):
+            text = f"{capitalized(self.what)} cannot be judged: too few groups have this rate."
+            return Finding(text, self.verdict, standing=Standing.UNSURE, what=self.what, harm=-1)
+        among = " among larger groups" if _has_small(self.table) else ""
+        opening, size = f"{capitalized(self.what)} is within the margin{among}", points(gap)
+        if criterion.verdict != "met":
+            opening = f"There is too little data to show or rule out a gap in {self.what}"
+            size = points(pair.gap)
+        text = f"{opening}: {self._contrast(self.sides(pair))}, a difference of {size}."
+        if self.verdict == "met":
+            return self._about(pair, text, Standing.MET, size)
+        if criterion.verdict == "met":
+            text += f" There is too little data to tell whether that {self._open_question}."
+        return self._about(pair, text, Standing.UNSURE, size)
+
+    def _about(self, pair: Evidence, text: str, standing: Standing, figure: str) -> Finding:
+        sides = self.sides(pair)
+        is_indirect = self.rate == "precision" or (
+            self.request.adverse and self.rate == "true_positive_rate"
+        )
+        kind = "selection" if self.rate == SELECTION else "errors"
+        title = f"{RATES[self.rate].title}, by {self.table.name}"
+        return Finding(
+            text,
+            self.verdict,
+            standing=standing,
+            what=self.what,
+            who=sides[0],
+            against=sides[1],
+            figure=figure,
+            people=sum(self.table.group(name).n for name in sides),
+            harm=INDIRECT if is_indirect else DIRECT,
+            topics=frozenset((kind, column) for column in self.table.by),
+            chart=charts.rates(title, self.table, [self.rate], sides),
+        )
+
+    def _contrast(self, sides: tuple[str, str]) -> str:
+        rate = RATES[self.rate]
+        first, second = (
+            f"{self.table.group(name).rate(self.rate).value:.1%} of {quoted(name)}"
+            for name in sides
+        )
+        among = "" if self.rate == SELECTION else f"of {rate.base.name}, "
+        return f"{among}{first} were {rate.event}, against {second}"
+
+
+def _law_says_it(law: LocalLawTable, test: _Test) -> bool:
+    """Unless a tiny highest category blurs every ratio, while two other categories clearly differ."""
+    shortfalls = [row.shortfall for row in law.categories if row.shortfall]
+    is_as_clear = not test.clear_pair or any(gap.low > 0 for gap in shortfalls)
+    return test.rate == SELECTION and bool(shortfalls) and is_as_clear
+
+
+def _pooled(test: _Test, conditional: Conditional) -> Finding:
+    """The finding with every stratum taken together, and what the strata make of a clear gap."""
+    found, given = test.finding(), " × ".join(conditional.given)
+    if found.standing != Standing.CLEAR or test.rate != SELECTION:
+        return found
+    sides = found.who, found.against
+    adjusted = {entry.group: entry for entry in conditional.adjusted}
+    first, second = (adjusted[name].adjusted_rate for name in sides)
+    if not (isinstance(first, Estimate) and isinstance(second, Estimate)):
+        return found
+    gap, topics = difference(first, second), found.topics
+    pooled = adjusted[found.who].selection_rate - adjusted[found.against].selection_rate
+    if not gap.excludes_zero:
+        outcome = f"But at the same mix of {given} no gap is clear"
+    elif gap.value * pooled < 0:
+        outcome = f"But at the same mix of {given} the gap reverses"
     else:
-        pattern = f"No clear difference remains ({p_value(anywhere.p)})."
-    return Finding(f"{opening}: {rates or 'too few groups share strata'}. {pattern}")
+        outcome = f"At the same mix of {given} a gap remains"
+        topics |= test.direction(found)
+    rates = f"{first.value:.1%} of {quoted(found.who)} against {second.value:.1%}"
+    return replace(
+        found,
+        text=f"{found.text} {outcome}: {rates}.",
+        more="",
+        harm=ASKED_FOR if conditional.reversal else found.harm,
+        topics=topics,
+        chart=charts.within_strata(test.table, conditional, focus=sides),
+    )
 
 
-def _lower_first(title: str) -> str:
-    return title[0].lower() + title[1:]
+def _in_stratum(overall: _Test, conditional: Conditional, stratum: Stratum) -> Iterator[Finding]:
+    where = f" in {' × '.join(conditional.given)} {quoted(stratum.name)}"
+    test = replace(overall, table=stratum.table, where=where)
+    if not (pair := test.clear_pair):
+        return
+    whole = overall.clear_pair
+    only_repeats = whole and whole.higher == pair.higher and pair.gap.low <= test.whole_gap
+    if only_repeats and test.rate != SELECTION:  # for selection, `_pooled` settles that
+        return
+    found = test.finding()
+    sides = found.who, found.against
+    yield replace(
+        found,
+        topics=test.direction(found),
+        chart=charts.within_strata(overall.table, conditional, test.rate, sides, stratum.name),
+    )
 
 
-def _joined(titles: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(titles[:-1]), titles[-1]]))
+def _changes(audit: Audit) -> Iterator[Finding]:
+    """Each other model's clearest change in a group's selection, relative to the reference's."""
+    first = audit.tables[0]
+    for comparison in audit.comparisons:
+        moves = {
+            change.group: change.against_reference
+            for change in comparison.changes
+            if change.group and change.against_reference and change.rate == SELECTION
+        }
+        if not moves or (comparison.by, comparison.decision) != (first.by, first.decision):
+            continue
+        z = bonferroni_z(2 * len(moves))
+        group = max(moves, key=lambda name: moves[name].widened(z).unsigned.low)
+        relative = f"relative to {quoted(comparison.reference or '')}"
+        effect = f"does not clearly change any group's selection {relative}"
+        if (move := moves[group]).widened(z).excludes_zero:
+            verb = "raises" if move.value > 0 else "lowers"
+            effect = f"{verb} the selection of {quoted(group)} {relative}: {signed_points(move)}"
+        text = f"Compared with {comparison.first}, {comparison.other} {effect}."
+        yield Finding(text, standing=Standing.CONTEXT)
+
+
+def _cautions(audit: Audit) -> Iterator[str]:
+    request = audit.request
+    yield from audit.notes
+    if request.sampling_weight:
+        effective = sum(group.effective_n for group in audit.tables[0].groups)
+        yield f"Rates are weighted, with intervals as for about {effective:,.0f} people."
+    small = dict.fromkeys(
+        f"{quoted(group.name)} ({group.effective_n:,.0f})"
+        for table in audit.tables
+        for group in table.compared
+        if group.small
+    )
+    if small:
+        yield f"Chance moves the rates of groups under {request.min_group:,} people: {some(small, 4)}."
+    if rare := [row.name for law in audit.local_law_144 for row in law.categories if row.excluded]:
+        yield f"Excluded from the impact ratios as rare: {some(map(quoted, rare))}."
+    for table in _by_column(audit):
+        if any(group.name.upper() == "NA" for group in table.compared):
+            yield "NA is compared as a group; if it means unknown, name it with --unknown."
+        if unknown := sum(group.n for group in table.groups if group.unknown):
+            people = counted(unknown, "row") if request.id else counted(unknown, "person", "people")
+            yield f"Shown but never compared: {people} of unknown {table.by[0]}."
+    if audit.without_decision:
+        yield f"Left out for having no decision: {audit.without_decision:,}."
+    if audit.without_truth:
+        yield f"Left out of the error rates for having no true outcome: {audit.without_truth:,}."
+    yield from audit.scores.notes if audit.scores else ()
+    if request.numeric_outcome:
+        yield (
+            f"{request.numeric_outcome} is read as a measurement. "
+            "If it stands for yes or no, name the positive values with --truth-positive."
+        )
+    elif request.truth:
+        yield f"Errors are measured against {request.truth}. If that record is itself biased, so are they."
+    else:
+        yield "Errors are not measured: name a column of true outcomes with --truth."
+
+
+def _same_groups(one: Evidence, other: Evidence | None) -> bool:
+    return other is not None and {one.higher, one.lower} == {other.higher, other.lower}

@@ -1,26 +1,114 @@
 """Charts of ranked lists."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fairpath.auditing.lists.conclusions import SHARE, in_top
+from fairpath.auditing.lists.measures import GroupingMeasures, ListMeasures
 from fairpath.core.gaps import SHOWN
 from fairpath.core.intervals import Estimate
-from fairpath.report.charts import COLOURS, GREY, INK, clipped, colour, new_figure, percent
+from fairpath.core.levelling import KeptExposure
+from fairpath.report.charts import (
+    COLOURS,
+    GREY,
+    MOST_ROWS,
+    Panel,
+    Point,
+    clipped,
+    colour,
+    intervals,
+    marker,
+    new_figure,
+    percent,
+)
+from fairpath.report.document import Chart
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from fairpath.auditing.lists.measures import ListMeasures
-    from fairpath.core.levelling import KeptExposure
-
 _MAJORS_DRAWN = 13  # as in the paper's Figure 3
 _LABEL = 22  # letters in a line, which leaves room for the bars of a narrow chart
-_COMPARED = "#c3cad2"
-_MARKERS = "osD^vPX*"
+
+
+def in_top(length: int) -> str:
+    return "in first place" if length == 1 else f"in their top {length}"
+
+
+def exposure_chart(tables: Mapping[str, GroupingMeasures], length: int) -> Chart:
+    """`tables` has each method's measures by the same groups."""
+    rates = {
+        method: {entry.major: entry.rates for entry in table.exposure}
+        for method, table in _without_popular(tables).items()
+    }
+    return Chart(
+        f"Recommendations by {next(iter(tables.values())).name}",
+        "The most recommended majors. Where a major's bars are equally long, "
+        "each group is shown it equally often.",
+        partial(recommendations_by_group, rates, length),
+    )
+
+
+def least_shown(tables: Mapping[str, GroupingMeasures]) -> list[KeptExposure]:
+    """An entry for each major, the hidden first. Fit alone is the same for every method."""
+    entries = {
+        entry.major: entry for table in tables.values() for entry in table.kept_exposure or ()
+    }
+    drawn = (
+        entry for table in _without_popular(tables).values() for entry in table.kept_exposure or ()
+    )
+    hidden = {entry.major for entry in drawn if entry.hidden}
+    return sorted(entries.values(), key=lambda entry: (entry.major not in hidden, -entry.by_fit))
+
+
+def least_shown_chart(tables: Mapping[str, GroupingMeasures], length: int) -> Chart:
+    def draw() -> Figure:
+        majors, methods = least_shown(tables)[:_MAJORS_DRAWN], _without_popular(tables)
+        points = []
+        for method, table in methods.items():
+            rates = {entry.major: entry.rate for entry in table.kept_exposure or ()}
+            for entry in majors:
+                row = f"{entry.major} ({entry.group})"
+                rate = _without_interval(rates.get(entry.major, 0))
+                points.append(Point(row, rate, series=method, mark=entry.by_fit))
+        return intervals(Panel(f"Share of the group with the major {in_top(length)}", points))
+
+    return Chart(
+        f"Each major's least-shown group, by {next(iter(tables.values())).name}",
+        "A black mark is the exposure that fit alone gives the group. "
+        "A method left of it takes exposure away.",
+        draw,
+    )
+
+
+def _without_interval(value: float) -> Estimate:
+    return Estimate(value, value, value)
+
+
+def hit_rate_chart(table: GroupingMeasures, length: int, focus: Sequence[str]) -> Chart:
+    groups = sorted(table.groups, key=lambda group: (group.name not in focus, -group.n))[:MOST_ROWS]
+    everyone = [Point(group.name, group.accuracy[length].hit_rate) for group in groups]
+    minority = [
+        Point(group.name, group.minority_hit_rate, mark=by_fit.value if by_fit else None)
+        for group in groups
+        for by_fit in [group.minority_hit_rate_by_fit]
+    ]
+    key = "Lines are 95% intervals."
+    if any(point.mark is not None for point in minority):
+        key += " A black mark is the rate by fit alone."
+    panels = (
+        Panel("Of everyone", everyone),
+        Panel("Of those in a minority in their major", minority),
+    )
+    title = f"People with their own major {in_top(length)}, by {table.name}"
+    return Chart(title, key, partial(intervals, *panels))
+
+
+def _without_popular(tables: Mapping[str, GroupingMeasures]) -> Mapping[str, GroupingMeasures]:
+    """Popularity's rates of 0% and 100% would squeeze the others in a chart."""
+    return {method: table for method, table in tables.items() if method != "popular"} or tables
 
 
 def recommendations_by_group(
@@ -70,75 +158,23 @@ def recommendations_by_group(
     return figure
 
 
-def exposure_against_fit(
-    majors: Sequence[KeptExposure], rates: Mapping[str, Sequence[float]], length: int
-) -> Figure:
-    """`rates` has each method's exposure of the `majors`, in their order."""
-    majors = majors[:_MAJORS_DRAWN]
-    rows, height = np.arange(len(majors)), 0.8
-    figure = new_figure(9, 1.1 + len(majors) * (0.3 + 0.02 * len(rates)))
-    panel = figure.subplots()
-    panel.barh(
-        rows, [entry.by_fit for entry in majors], height, color=GREY, alpha=0.3, label="fit alone"
-    )
-    for index, (method, shares) in enumerate(rates.items()):
-        lane = height * ((index + 0.5) / len(rates) - 0.5)
-        panel.plot(
-            shares[: len(majors)],
-            rows + lane,
-            _marker(index),
-            color=colour(index),
-            ms=5,
-            label=method,
-            clip_on=False,
-        )
-    panel.set_yticks(
-        rows,
-        [f"{clipped(entry.major, _LABEL)}\n({clipped(entry.group, _LABEL)})" for entry in majors],
-    )
-    panel.set(ylim=(len(majors) - 0.5, -0.5))
-    figure.supxlabel(f"Share of the group with the major {in_top(length)}", fontsize=9.5)
-    panel.xaxis.set_major_formatter(percent)
-    panel.grid(axis="x")
-    figure.legend(loc="outside upper center", ncols=min(len(rates) + 1, 3))
-    return figure
-
-
 def _wrapped(label: str) -> str:
     return fill(clipped(label), _LABEL)
 
 
 def hits_and_gaps(methods: Mapping[str, ListMeasures], judged: str) -> Figure:
-    figure = new_figure(9, 0.6 + 0.38 * len(methods))
-    has_gap = bool(methods[judged].gap)
-    panels = figure.subplots(1, 2 if has_gap else 1, sharey=True, squeeze=False).ravel()
-    beside = {"xytext": (4, 0), "textcoords": "offset points", "va": "center"}
-    for row, (name, measures) in enumerate(methods.items()):
-        shade = colour(0) if name == judged else _COMPARED
-        if isinstance(hits := measures.accuracy[SHOWN].hit_rate, Estimate):
-            panels[0].barh(row, hits.value, 0.6, color=shade)
-            panels[0].hlines(row, hits.low, hits.high, color=INK)
-            panels[0].annotate(f"{hits.value:{SHARE}}", (hits.high, row), **beside)
+    hits, gaps = [], []
+    for name, measures in methods.items():
+        hits.append(Point(name, measures.accuracy[SHOWN].hit_rate, grey=name != judged))
         if gap := measures.gap.get(SHOWN):
-            panels[1].barh(row, gap.value, 0.6, color=shade)
-            panels[1].vlines(gap.chance, row - 0.4, row + 0.4, color=INK)
-            panels[1].annotate(f"{gap.value:{SHARE}}", (max(gap.value, gap.chance), row), **beside)
-    panels[0].set_yticks(range(len(methods)), list(methods))
-    panels[0].invert_yaxis()
-    labels = (
-        f"Own major in top {SHOWN}\n(higher is better)",
-        "Gap between groups\n(lower is fairer)",
+            gaps.append(
+                Point(name, _without_interval(gap.value), grey=name != judged, mark=gap.chance)
+            )
+    panels = (
+        Panel(f"Own major in top {SHOWN}\n(higher is better)", hits),
+        Panel("Gap between groups\n(lower is fairer)", gaps),
     )
-    for panel, label in zip(panels, labels, strict=False):
-        furthest = panel.get_xlim()[1]
-        panel.set(xlabel=label, xlim=(0, furthest * 1.4))  # room for the figures
-        panel.set_xticks([tick for tick in panel.get_xticks()[:-1:2] if tick <= 1])
-        panel.xaxis.set_major_formatter(percent)
-    return figure
-
-
-def _marker(index: int) -> str:
-    return _MARKERS[index % len(_MARKERS)]
+    return intervals(*(panel for panel in panels if panel.points))
 
 
 def accuracy_against_gap(methods: Mapping[str, ListMeasures]) -> Figure:
@@ -158,7 +194,7 @@ def accuracy_against_gap(methods: Mapping[str, ListMeasures]) -> Figure:
                     gap.value,
                     ndcg.value,
                     reach,
-                    fmt=_marker(index),
+                    fmt=marker(index),
                     color=colour(index),
                     label=method,
                 )
