@@ -89,6 +89,11 @@ def test_every_word_of_the_lexicon_marks_real_topics_and_a_subject():
         ("running a minecraft server", {"computers"}),
         ("not math but painting", {"art"}),
         ("odio la química", set()),
+        ("anything but chemistry", set()),
+        ("math is boring", set()),
+        ("las matemáticas son aburridas", set()),
+        ("my mom wants me to do chemistry but I like planes", {"flying"}),
+        ("painting though I am scared of math", {"art"}),
     ],
 )
 def test_words_are_read_as_a_person_would(typed, meant):
@@ -106,9 +111,9 @@ def test_what_did_not_count_as_typed_is_named_beside_the_list():
     assert all(
         word in remarks["a"] for word in ("'zorblax'", "'phsyics' as 'physics'", "hate math")
     )
-    assert "not on offer in this list: Welding" in remarks["c"]
+    assert "does not offer: Welding" in remarks["c"]
     assert any("zorblax" in note for note in found.notes)
-    assert any("--level any" in note for note in found.notes)
+    assert any("--level" in note for note in found.notes)
     [skipped] = found.skipped
     assert (
         skipped.id == "b" and "'zorblax'" in skipped.reason and "General Studies" in skipped.reason
@@ -156,6 +161,19 @@ def test_each_level_offers_only_its_own_majors():
         STARTER.recommend({"loves": ["art"]}, level="phd")
 
 
+def test_each_person_can_have_their_own_level():
+    people = {"loves": ["welding"] * 3, "level": ["short", None, "two years or LESS"]}
+    table = STARTER.recommend(people, explain=True).table
+    short, bachelor = majors("welding", level="short"), majors("welding")
+    assert table["major"].to_list() == [*short, *bachelor, *short]
+    assert table.filter(rank=1)["remark"].is_null().to_list() == [True, False, True]
+    assert (
+        STARTER.recommend(people | {"level": [11, 12, 12]}).table["major"].to_list() == bachelor * 3
+    )
+    with pytest.raises(fairpath.InputError, match=r"row 2.*must be one of bachelor"):
+        STARTER.recommend(people | {"level": ["short", "3 years", None]})
+
+
 def test_a_list_does_not_depend_on_who_else_is_in_the_table():
     random = np.random.default_rng(0)
     people = [
@@ -178,13 +196,14 @@ def test_a_form_made_from_the_written_questions_is_read_back(cli, tmp_path):
     cli("questions", "-o", "questions.csv")
     questions = pl.read_csv(tmp_path / "questions.csv")
     assert questions["form"].to_list() == [
-        *["subjects"] * 2, *["24 questions"] * 24, *["48 questions"] * 24
+        *["subjects"] * 3, *["24 questions"] * 24, *["48 questions"] * 24
     ]  # fmt: skip
-    choices = {text: offered.split("; ") for _, text, offered, _ in questions.head(26).rows()}
+    choices = {text: offered.split("; ") for _, text, offered, _ in questions.head(27).rows()}
     pl.DataFrame({text: [offered[0], offered[-1]] for text, offered in choices.items()}).write_csv(
         tmp_path / "form.csv"
     )
-    done = cli("recommend", "form.csv", "--explain", "--level", "short", "-o", "lists.csv")
+    done = cli("recommend", "form.csv", "--explain", "-o", "lists.csv")
     firsts = pl.read_csv(tmp_path / "lists.csv").filter(rank=1)
     assert firsts["reasons"][0].startswith("coding = love") and len(firsts) == 2
+    assert firsts["level"].to_list() == ["bachelor", "any"]
     assert "match no question" not in done.stderr

@@ -171,7 +171,7 @@ class RecommendOptions(PeopleOptions):
         str | None,
         About(
             "How long people want to study: bachelor, short (two years or less) or any. By "
-            "default bachelor for the starter; other models have only any."
+            "default a column level, or else bachelor. Only the starter has several."
         ),
     ] = None
     k: Annotated[

@@ -14,7 +14,7 @@ from fairpath.advice.model.file import load_model, save_model
 from fairpath.advice.model.model import Model
 from fairpath.advice.options import CalibrateOptions, RecommendOptions, TrainOptions
 from fairpath.advice.starter import STARTER_MODEL
-from fairpath.advice.starter.subjects import QUESTIONS
+from fairpath.advice.starter.subjects import LEVEL_QUESTION, LEVELS, QUESTIONS
 from fairpath.advice.training.balance_notes import balance_statement, describe_balance
 from fairpath.advice.training.balancing import Sample
 from fairpath.advice.training.calibration import calibrate
@@ -73,6 +73,8 @@ class Recommender:
         if self.model.subjects and self.model.takes_subjects:
             labels = "; ".join(self.model.subjects.labels)
             rows += [(item, text, labels, "subjects") for item, text in QUESTIONS.items()]
+        if self.model.levels:
+            rows.append(("level", LEVEL_QUESTION, "; ".join(LEVELS.values()), "subjects"))
         choices = "; ".join(choice.label for choice in adviser.choices)
         for at, question in enumerate(adviser.questions):
             length = next(length for length in adviser.form_lengths if at < length)

@@ -121,7 +121,7 @@ def _answer(result: ClassResult) -> str:
     counts = {
         "without a list": len(result.skipped),
         "whose answers say little": sum(student.says_little for student in students),
-        "with answers that did not count as typed": sum(
+        "with a note on how their words were read": sum(
             bool(student.remark) and not student.says_little for student in students
         ),
     }
@@ -168,7 +168,9 @@ def _shown(students: list[StudentPage]) -> list[Part]:
     means = {theme: sum(given) / len(given) for theme, given in scores.items()}
     if means:
         rows = [[theme, f"{means[theme]:.1f}"] for theme in sorted(means, key=lambda t: -means[t])]
-        parts.append(Grid("Interests", ["Theme", "Average, from 1 (dislike) to 5 (enjoy)"], rows))
+        header = ["Theme", "Average, from 1 (dislike) to 5 (enjoy)"]
+        raters = counted(sum(bool(student.themes) for student in students), "student")
+        parts.append(Grid("Interests", header, rows, f"Of the {raters} who rated the activities."))
     return parts
 
 

@@ -11,13 +11,13 @@ from fairpath.advice.advising.reasons import (
     NO_REASON,
     ROLES,
     WHY,
+    Reasons,
     Role,
-    find_reasons,
-    is_explainable,
     roles,
 )
 from fairpath.advice.model.catalogue import description_of
-from fairpath.advice.model.model import Model, Profiles, Ranking
+from fairpath.advice.model.model import Model, Ranking
+from fairpath.advice.starter.subjects import LEVELS
 from fairpath.core.arrays import Ints, Mask
 from fairpath.core.interests import Ratings
 
@@ -44,6 +44,9 @@ class ThemeMean:
 class StudentPage:
     id: str
     name: str
+    level: str  # in words; empty if the model has only one
+    loves: str  # as typed, so that the student can see a misreading
+    curious: str
     majors: list[ShownMajor]
     not_for_me: tuple[str, ...]
     themes: list[ThemeMean]  # strongest first; empty unless the questions have themes
@@ -54,7 +57,7 @@ class StudentPage:
 def student_pages(
     model: Model,
     everyone: Audience,
-    profiles: Profiles,
+    reasons: Reasons | None,
     ranking: Ranking,
     places: Ints,
     say_little: Mask,
@@ -62,10 +65,9 @@ def student_pages(
 ) -> list[StudentPage]:
     """`places` says where in the ranking each student's majors are, with -1 for none."""
     interests = everyone.interests
+    typed = everyone.typed or [(None, None)] * len(interests)
     role_at = roles(ranking)
-    reasons = None
-    if is_explainable(model):
-        reasons = find_reasons(model, interests, profiles, ranking.majors)
+    rated = model.can_rank(interests)
 
     def shown(student: int, place: int) -> ShownMajor:
         name, role = model.majors[ranking.majors[student, place]], ROLES[role_at[student, place]]
@@ -75,7 +77,7 @@ def student_pages(
         return ShownMajor(name, role, WHY[role], told, no_reason, description_of(entry), entry.url)
 
     def themes(student: int) -> list[ThemeMean]:
-        if not isinstance(interests, Ratings):
+        if not (isinstance(interests, Ratings) and rated[student]):
             return []
         given = zip(interests.items, interests.values[student].tolist(), strict=True)
         answers = {item: answer for item, answer in given if not np.isnan(answer)}
@@ -86,6 +88,9 @@ def student_pages(
         StudentPage(
             id=everyone.ids[student],
             name=everyone.names[student],
+            level=LEVELS[everyone.levels[student]] if model.levels else "",
+            loves=typed[student][0] or "",
+            curious=typed[student][1] or "",
             majors=[shown(student, place) for place in places[student] if place >= 0],
             not_for_me=everyone.not_for_me.get(student, ()),
             themes=themes(student),

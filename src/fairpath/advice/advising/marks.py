@@ -1,6 +1,6 @@
 """What people typed that they love or are curious about, as marks on a model's topics."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain
@@ -27,7 +27,7 @@ class Words:
 
     unknown: tuple[str, ...] = ()
     guessed: tuple[Guess, ...] = ()
-    disliked: tuple[str, ...] = ()  # words after "not" or "hate", which mark nothing
+    disliked: tuple[str, ...] = ()  # a dislike, or someone else's wish; they mark nothing
     not_offered: tuple[str, ...] = ()  # majors that they named, and that this list cannot hold
 
     def __bool__(self) -> bool:
@@ -43,8 +43,10 @@ class Words:
         listed = {
             "Not known, so not counted:": [shorten(word) for word in self.unknown],
             "Read": list(guesses),
-            "Left out as dislikes:": [shorten(words) for words in self.disliked],
-            "A match for these words, but not on offer in this list:": self.not_offered,
+            "Left out, as not something that you want:": [
+                shorten(words) for words in self.disliked
+            ],
+            "Your words also point to majors that this list does not offer:": self.not_offered,
         }
         return [f"{opening} {some(names)}." for opening, names in listed.items() if names]
 
@@ -53,23 +55,30 @@ class Words:
 class Marked:
     marks: Ints | None = None  # (people, topics); None if nobody was asked
     words: dict[int, Words] = field(default_factory=dict)  # by person, if there is anything to say
+    typed: Sequence[tuple[str | None, str | None]] = ()  # what each loves and is curious about
 
 
-def read_marks(model: Model, loves: Iterable[str | None], curious: Iterable[str | None]) -> Marked:
-    """One text of each kind for each person.
+def read_marks(
+    model: Model,
+    loves: Sequence[str | None],
+    curious: Sequence[str | None],
+    levels: Sequence[str] = (),
+) -> Marked:
+    """One text of each kind for each person, and their level if it is not the model's own.
 
     A subject that their words only touch on counts half, until other words that they love touch
     on it too.
     """
     assert model.subjects
     position = {topic: at for at, topic in enumerate(model.subjects.topics)}
-    offered = {*model.subjects.sources, *model.majors}
+    offered = {level.name: {model.majors[at] for at in level.majors} for level in model.levels}
+    offered[model.level] = {*model.subjects.sources, *model.majors}
 
     @cache  # for this call only, so that a server keeps nothing that a student typed
-    def read(piece: str) -> tuple[list[int], Words | None]:
+    def read(piece: str, level: str) -> tuple[list[int], Words | None]:
         reading = lexicon().read(piece)
         guessed = tuple(Guess(*slip) for slip in reading.guessed)
-        absent = tuple(chain(*filter(offered.isdisjoint, reading.named)))
+        absent = tuple(chain(*filter(offered[level].isdisjoint, reading.named)))
         words = Words(reading.unknown, guessed, reading.disliked, absent)
         return [position[topic] for topic in reading.topics if topic in position], words or None
 
@@ -77,8 +86,10 @@ def read_marks(model: Model, loves: Iterable[str | None], curious: Iterable[str 
     loved, wondered, said = list[int](), list[int](), {}  # cells of the marks
     for person, texts in enumerate(people):
         first_cell, remarks = person * len(position), []
+        level = levels[person] if levels else model.level
         for cells, text in zip((loved, wondered), texts, strict=True):
-            for topics, words in map(read, pieces(text or "")):
+            for piece in pieces(text or ""):
+                topics, words = read(piece, level)
                 cells += [first_cell + topic for topic in topics]
                 if words is not None:
                     remarks.append(words)
@@ -88,4 +99,4 @@ def read_marks(model: Model, loves: Iterable[str | None], curious: Iterable[str 
     marks.flat[wondered] = CURIOUS
     touched, times = np.unique(np.array(loved, dtype=np.int64), return_counts=True)
     marks.flat[touched] = times.clip(max=LOVE)
-    return Marked(marks, said)
+    return Marked(marks, said, people)

@@ -4,7 +4,9 @@ They come as answers, typed interests, likes or return links.
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 import polars as pl
@@ -15,7 +17,7 @@ from fairpath.advice.advising.roster import places_alike, read_roster
 from fairpath.advice.model.model import Model
 from fairpath.advice.options import PeopleOptions, RecommendOptions
 from fairpath.advice.starter.activities import wordings
-from fairpath.advice.starter.subjects import QUESTIONS
+from fairpath.advice.starter.subjects import LEVEL_QUESTION, LEVELS, QUESTIONS
 from fairpath.advice.training.cohort import optional_table
 from fairpath.core.arrays import Ints
 from fairpath.core.interests import Interests, Ratings
@@ -27,7 +29,7 @@ from fairpath.tables.listed_likes import gather_likes
 from fairpath.tables.rating_columns import columns_asking
 from fairpath.tables.ratings import YES_OR_NO, read_ratings
 from fairpath.tables.reading import read_table
-from fairpath.tables.table import Table, shorten
+from fairpath.tables.table import Table, fold, shorten
 
 _LIKE_AN_ID = re.compile(r"(\b|_)(?i:id)(\b|_)|[a-z]I[dD]\b")
 _ROSTER_COLUMN = "id in the roster"
@@ -54,11 +56,13 @@ class People:
 @dataclass(frozen=True, eq=False)
 class Audience:
     table: Table | None  # of people; None where there are only likes
-    rows: Ints  # the positions in it of those who get a list, whom the next six describe
+    rows: Ints  # the positions in it of those who get a list, whom the next eight describe
     ids: pl.Series
     names: pl.Series  # the ids, unless a class's table has names
     interests: Interests
+    levels: pl.Series
     marks: Ints | None
+    typed: Sequence[tuple[str | None, str | None]]  # what each loves and is curious about, if asked
     words: dict[int, Words]  # by position in `ids`
     not_for_me: dict[int, tuple[str, ...]]  # by position in `ids`, the majors put aside
     skipped: tuple[Skipped, ...]
@@ -74,6 +78,7 @@ def read_audience(model: Model, options: RecommendOptions) -> Audience:
     if table is not None and likes is None and (options.report or options.links is not None):
         roster, options = read_roster(table, options.id), replace(options, id=_ROSTER_COLUMN)
         table = replace(table, frame=table.frame.with_columns(pl.Series(options.id, roster.ids)))
+    levels = _read_levels(model, table, options.level)
     repeats = list(roster.repeats) if roster else []
     faults: dict[int, str] = {}
     put_aside: dict[int, tuple[str, ...]] = {}
@@ -88,7 +93,7 @@ def read_audience(model: Model, options: RecommendOptions) -> Audience:
             for places in places_alike(codes)
         ]
     else:
-        people = read_people(model, table, likes, options)
+        people = read_people(model, table, likes, options, levels)
 
     ids, marks, answered = people.ids, people.marked.marks, people.interests.per_person()
     usable = model.can_rank(people.interests, marks)
@@ -118,7 +123,9 @@ def read_audience(model: Model, options: RecommendOptions) -> Audience:
         ids=ids.gather(rows),
         names=(pl.Series(roster.names) if roster else ids).gather(rows),
         interests=people.interests.take(rows),
+        levels=pl.Series("level", levels or [model.level] * len(ids)).gather(rows),
         marks=None if marks is None else marks[rows],
+        typed=list(compress(people.marked.typed, usable.tolist())),
         words=of_the_usable(people.marked.words),
         not_for_me=of_the_usable(put_aside),
         skipped=skipped,
@@ -138,6 +145,24 @@ def _tables(options: RecommendOptions) -> tuple[Table | None, Table | None]:
     return None, None
 
 
+def _read_levels(model: Model, table: Table | None, stated: str | None) -> list[str]:
+    """Each row's level: the one stated for all, or their own answer, or the default."""
+    usual = model.at_level(stated).level
+    if table is None or not model.levels:
+        return []
+    asked = [text for text in ("level", LEVEL_QUESTION) if table.has(text)]
+    if stated is not None or not asked:
+        return [usual] * len(table)
+    named = {fold(text): name for name, label in LEVELS.items() for text in (name, label)}
+    typed = table.text(asked[-1])
+    found = pl.Series([named.get(fold(text or usual)) for text in typed], dtype=pl.String)
+    if asked[-1] == "level" and found.null_count() == typed.count():
+        return [usual] * len(table)  # the column is about something else, such as a school year
+    choices = ", ".join(f"{name} ({label})" for name, label in LEVELS.items())
+    table.refuse_rows(found.is_null(), f"{shorten(asked[-1])} must be one of {choices}, or empty")
+    return found.to_list()
+
+
 def _too_few(model: Model, answered: int, marked: Marked, person: int) -> str:
     reasons = ["has no interest that the model knows"]
     if answered:
@@ -151,15 +176,23 @@ def _too_few(model: Model, answered: int, marked: Marked, person: int) -> str:
 
 
 def read_people(
-    model: Model, table: Table | None, likes: Table | None, options: PeopleOptions
+    model: Model,
+    table: Table | None,
+    likes: Table | None,
+    options: PeopleOptions,
+    levels: Sequence[str] = (),
 ) -> People:
     read = [note for source in (table, likes) if source for note in source.notes]
-    found = _read_either(model, table, likes, options)
+    found = _read_either(model, table, likes, options, levels)
     return replace(found, notes=[*read, *found.notes])
 
 
 def _read_either(
-    model: Model, table: Table | None, likes: Table | None, options: PeopleOptions
+    model: Model,
+    table: Table | None,
+    likes: Table | None,
+    options: PeopleOptions,
+    levels: Sequence[str] = (),
 ) -> People:
     if (options.loves or options.curious) and not model.takes_subjects:
         raise InputError(
@@ -181,7 +214,7 @@ def _read_either(
             "This model reads ratings, not likes. "
             f"Give a table with the columns {subjects}{some(model.items)}."
         )
-    return _read_raters(model, table, options)
+    return _read_raters(model, table, options, levels)
 
 
 def _read_likers(
@@ -223,10 +256,12 @@ def _has_own_ids(people: Table) -> bool:
     return any(map(_LIKE_AN_ID.search, people.columns))
 
 
-def _read_raters(model: Model, table: Table, options: PeopleOptions) -> People:
+def _read_raters(
+    model: Model, table: Table, options: PeopleOptions, levels: Sequence[str]
+) -> People:
     assert model.scale
     ids = read_ids(table, options.id, required=_has_own_ids(table))
-    marked, notes = _read_typed(model, table, options)
+    marked, notes = _read_typed(model, table, options, levels)
     asking, fewest = (
         columns_asking(table, wordings(model.instrument)),
         model.instrument.fewest_answers,
@@ -245,14 +280,17 @@ def _read_raters(model: Model, table: Table, options: PeopleOptions) -> People:
         columns = [asking.columns.get(item, item) for item in present]
         ratings = replace(read_ratings(table, columns, model.scale), items=tuple(present))
     notes += asking.notes
-    if present and absent:
+    is_a_form = any({model.items[at] for at in form.items} == set(present) for form in model.forms)
+    if present and not is_a_form:
         notes.append(f"{table.name} has no column for {some(absent)}; they count as unanswered.")
     if not table.has(options.id):
         notes.append(f"{table.name} has no id column, so people go by their row numbers.")
     return People(ids, ratings.about(model.items), notes, marked, asking.unmatched)
 
 
-def _read_typed(model: Model, table: Table, options: PeopleOptions) -> tuple[Marked, list[str]]:
+def _read_typed(
+    model: Model, table: Table, options: PeopleOptions, levels: Sequence[str]
+) -> tuple[Marked, list[str]]:
     """From the columns named, or else those headed loves and curious or by their questions."""
     asking = columns_asking(table, {name: [text] for name, text in QUESTIONS.items()})
     columns = {name: name for name in QUESTIONS if table.has(name)} | asking.columns
@@ -267,4 +305,4 @@ def _read_typed(model: Model, table: Table, options: PeopleOptions) -> tuple[Mar
         table.text(columns[name]).to_list() if name in columns else [None] * len(table)
         for name in QUESTIONS
     )
-    return read_marks(model, loves, curious), list(asking.notes)
+    return read_marks(model, loves, curious, levels), list(asking.notes)

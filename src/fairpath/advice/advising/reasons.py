@@ -11,7 +11,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from fairpath.advice.model.model import Model, Profiles, Ranking
-from fairpath.advice.model.subjects import CURIOUS, LOVE, STRONG, Subjects
+from fairpath.advice.model.subjects import CURIOUS, LOVE, NAMED, STRONG, Subjects
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.completing_encoder import CompletingEncoder, alike
 from fairpath.core.gaps import SHOWN
@@ -38,6 +38,7 @@ WHY: dict[Role, str] = {
 Mark = Literal["love", "curious"]
 MARKS: dict[float, Mark] = {LOVE: "love", CURIOUS: "curious"}
 NO_REASON = _("No one thing that you enjoy points here. It comes from your answers as a whole.")
+OWN_WORDS = _("Words that you typed")  # that name the major
 SAYS_LITTLE = (
     "These answers are all, or nearly all, the same, so they say little about what would fit."
 )
@@ -76,7 +77,11 @@ def interest_names(model: Model) -> tuple[str, ...]:
 
 def interest_texts(model: Model) -> tuple[str, ...]:
     """The same, in the words that a person knows them by."""
-    topics = model.subjects.labels + model.subjects.sources if model.subjects else ()
+    topics = (
+        [*model.subjects.labels, *[OWN_WORDS] * len(model.subjects.sources)]
+        if model.subjects
+        else []
+    )
     return (*model.instrument.wording.values(), *topics)
 
 
@@ -102,7 +107,9 @@ def best_reasons(explanation: Explanation) -> Floats:
     links = explanation.links * explanation.enjoyed[:, None, :]
     # A weak link is told only for want of a strong one.
     needed = links.max(axis=2, keepdims=True).clip(1, STRONG)
-    return np.where(links >= needed, links + np.tanh(explanation.parts) / 2, 0)
+    # Subjects say more than the major's own name does, so they come first.
+    order = np.where(links == NAMED, 1, links)
+    return np.where(links >= needed, order + np.tanh(explanation.parts) / 2, 0)
 
 
 def _distinctive(explanation: Explanation) -> Floats:

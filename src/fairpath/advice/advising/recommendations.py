@@ -27,16 +27,19 @@ from fairpath.advice.advising.reasons import (
     say_little,
 )
 from fairpath.advice.model.forms import suits_any
-from fairpath.advice.model.model import Model, Profiles, Ranking
+from fairpath.advice.model.model import Model, Ranking
 from fairpath.advice.options import RecommendOptions
 from fairpath.advice.training.balancing import with_forms_for
 from fairpath.core.arrays import Floats, Ints, Mask
-from fairpath.core.interests import Interests, Ratings
+from fairpath.core.groups import Grouping
+from fairpath.core.interests import Ratings
 from fairpath.tables.groups import read_groupings
 from fairpath.tables.labels import as_list, counted, some
 
 _TYPICALLY_ANSWERED = 0.75  # of a model's items, for them to count as one questionnaire
-_TOO_FEW_TO_COUNT = "Only the subjects count, as the activities take {0.fewest_answers} answers."
+_TOO_FEW_TO_COUNT = (
+    "The activities count only from {0.fewest_answers} answers, so this list leaves them out."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,16 +64,13 @@ class Recommendations:
 
 
 def recommend(model: Model, options: RecommendOptions) -> Recommendations:
-    k, has_levels = options.k or model.places, bool(model.levels)
-    # A link must give the list that the app gave, which knew no group and fitted no new form.
-    as_in_the_app = options.links is not None
-    model = model.at_level(options.level).for_lists_of(model.places if as_in_the_app else k)
+    k = options.k or model.places
     everyone = read_audience(model, options)
     people, notes = everyone.table, [*everyone.notes, *everyone.unmatched]
     ids, interests, marks = everyone.ids, everyone.interests, everyone.marks
 
     grouping = None
-    if model.group_heads and not as_in_the_app:
+    if model.group_heads and options.links is None:  # the app knew no group
         if people and all(map(people.has, model.group_columns)):
             groupings = read_groupings(people, model.group_columns)
             notes += [note for column in groupings for note in column.notes]
@@ -78,22 +78,21 @@ def recommend(model: Model, options: RecommendOptions) -> Recommendations:
         else:
             columns = some(model.group_columns)
             notes.append(f"Without a column for {columns}, everyone gets the debiased list.")
-    if isinstance(interests, Ratings) and not as_in_the_app:
-        # Beside subjects, the activities matter too little for their set to move the balance.
-        unmarked = (
-            interests if marks is None else interests.take(np.flatnonzero(~marks.any(axis=1)))
-        )
-        model = with_forms_for(model, unmarked)
-        notes += _unbalanced_sets(model, unmarked)
-
-    profiles = model.profile(interests, grouping, marks)
-    most_put_aside = max(map(len, everyone.not_for_me.values()), default=0)
-    ranking = model.rank(profiles, max(k, model.places) + most_put_aside)
+    ranking, unbalanced = _rank(
+        model, everyone, grouping, k, as_in_the_app=options.links is not None
+    )
+    notes += unbalanced
     ranks = _ranks_shown(model, ranking, everyone)
     table = _lists(model, ids, ranking, ranks)
+    if everyone.levels.n_unique() > 1:
+        table = table.with_columns(everyone.levels.gather(_each_repeated(ranking)))
+    reasons = None
+    if (options.explain or options.report) and is_explainable(model):
+        profiles = model.profile(interests, grouping, marks)
+        reasons = find_reasons(model, interests, profiles, ranking.majors)
     if options.explain:
-        table = table.hstack(_explanations(model, interests, profiles, ranking))
-        if not is_explainable(model):
+        table = table.hstack(_explanations(model, reasons, ranking))
+        if reasons is None:
             notes.append(
                 f"The {model.method} method's scores do not split over answers, "
                 "so there are no reasons."
@@ -104,13 +103,13 @@ def recommend(model: Model, options: RecommendOptions) -> Recommendations:
     remarks = _remarks(model, everyone, flat)
     if remarks.count():
         table = table.with_columns(remarks.gather(_each_repeated(ranking)))
-        notes += _remarks_in_brief(model, everyone, flat, has_levels)
+        notes += _remarks_in_brief(model, everyone, flat)
     synthetic = model.synthetic or bool(people and people.is_synthetic())
     if synthetic:
         table = table.with_columns(synthetic=pl.lit("yes"))
         notes.append("These lists rest on synthetic data.")
 
-    places = _places_shown(ranks, model.places)
+    places = _places_shown(ranks, ranking.places)
     balances = []
     if people and options.group is not None:
         lists = np.where(places >= 0, np.take_along_axis(ranking.majors, places, axis=1), -1)
@@ -119,7 +118,7 @@ def recommend(model: Model, options: RecommendOptions) -> Recommendations:
             balances.append(class_balance(lists, column.take(everyone.rows)))
     report = None
     if options.report:
-        students = student_pages(model, everyone, profiles, ranking, places, flat, remarks)
+        students = student_pages(model, everyone, reasons, ranking, places, flat, remarks)
         report = class_report(model, everyone, students, balances, synthetic)
     return Recommendations(
         table.filter(pl.col("rank").is_between(1, k)),
@@ -127,6 +126,40 @@ def recommend(model: Model, options: RecommendOptions) -> Recommendations:
         (*notes, *everyone.repeats, *map(verdict, balances)),
         report,
     )
+
+
+def _rank(
+    model: Model, everyone: Audience, grouping: Grouping | None, k: int, *, as_in_the_app: bool
+) -> tuple[Ranking, list[str]]:
+    """Each person's list at their own level, and any warning about its balance.
+
+    A link must give the list that the app gave, which had the usual length and fitted no new form.
+    """
+    length = model.places if as_in_the_app else k
+    levels = [model.at_level(name).for_lists_of(length) for name in everyone.levels.unique().sort()]
+    most_put_aside = max(map(len, everyone.not_for_me.values()), default=0)
+    depth = min(max(k, levels[0].places) + most_put_aside, *(len(own.majors) for own in levels))
+    shape, notes = (len(everyone.ids), depth), []
+    found = Ranking(np.empty(shape, int), np.empty(shape), np.empty(shape, int), levels[0].places)
+    position = {major: at for at, major in enumerate(model.majors)}
+    for own in levels:
+        people = np.flatnonzero(everyone.levels == own.level)
+        interests, marks = everyone.interests.take(people), None
+        if own.subjects and model.subjects and everyone.marks is not None:
+            marks = own.subjects.marks_from(model.subjects, everyone.marks[people])
+        if isinstance(interests, Ratings) and not as_in_the_app:
+            # Beside subjects, the activities matter too little for their set to move the balance.
+            unmarked = (
+                interests.take(np.flatnonzero(~marks.any(axis=1)))
+                if marks is not None
+                else interests
+            )
+            own = with_forms_for(own, unmarked)
+            notes += _unbalanced_sets(own, unmarked)
+        ranking = own.rank(own.profile(interests, grouping and grouping.take(people), marks), depth)
+        found.majors[people] = np.array([position[major] for major in own.majors])[ranking.majors]
+        found.scores[people], found.fit_ranks[people] = ranking.scores, ranking.fit_ranks
+    return found, notes
 
 
 def _remarks(model: Model, everyone: Audience, flat: Mask) -> pl.Series:
@@ -146,11 +179,11 @@ def _too_few_to_count(model: Model, everyone: Audience) -> Mask:
     return (everyone.interests.per_person() > 0) & ~model.can_rank(everyone.interests)
 
 
-def _remarks_in_brief(model: Model, everyone: Audience, flat: Mask, has_levels: bool) -> list[str]:
+def _remarks_in_brief(model: Model, everyone: Audience, flat: Mask) -> list[str]:
     words = Words.joined(everyone.words.values())
     notes = words.sentences()
-    if words.not_offered and has_levels:
-        notes.append(f"These lists are for --level {model.level}; --level any has every major.")
+    if words.not_offered and model.levels:
+        notes.append("Those majors are at another level: see --level, or add a column level.")
     if (uncounted := _too_few_to_count(model, everyone)).any():
         sentence = _TOO_FEW_TO_COUNT.format(model.instrument)
         notes.append(f"{sentence} That holds for {some(everyone.ids.filter(uncounted))}.")
@@ -191,12 +224,9 @@ def _lists(model: Model, ids: pl.Series, ranking: Ranking, ranks: Ints) -> pl.Da
     )
 
 
-def _explanations(
-    model: Model, interests: Interests, profiles: Profiles, ranking: Ranking
-) -> pl.DataFrame:
+def _explanations(model: Model, reasons: Reasons | None, ranking: Ranking) -> pl.DataFrame:
     columns = {"fit_rank": pl.Series(ranking.fit_ranks.ravel())}
-    if is_explainable(model):
-        reasons = find_reasons(model, interests, profiles, ranking.majors)
+    if reasons is not None:
         columns["reasons"] = _in_figures(model, reasons)
         columns["because"] = _in_words(model, reasons)
     role = roles(ranking).ravel()

@@ -29,7 +29,6 @@ from fairpath.translatable import gettext_noop as _
 
 _FRESH_SEED = 1  # the offsets are fitted on the people of seed 0
 _ONE_IN = 3  # of those people, are enough to measure on
-_WIDE_GAP = 0.06
 _TAILORED = _("The people who run this site chose which majors it suggests.")
 _REFITTED = _(
     "Its lists were balanced again for those majors, on synthetic people who answer like the "
@@ -144,7 +143,7 @@ def _rebalanced(model: Model) -> Model:
 
 def _expected_balance(model: Model) -> list[str]:
     """On each form, among synthetic people whom its offsets were not fitted on."""
-    drawn, lines, widest = draw_people(model, _FRESH_SEED), [], 0.0
+    drawn, lines = draw_people(model, _FRESH_SEED), []
     drawn = drawn.take(np.arange(0, len(drawn.interests), _ONE_IN))
     for form in model.forms:
         people, on_form = drawn.asked(form), replace(model, forms=(form,))
@@ -156,19 +155,14 @@ def _expected_balance(model: Model) -> list[str]:
             gap_of(shown, people.groupings[0], len(model.majors))
             for shown in (lists, by_fit.majors[:, : model.places])
         )
-        widest = max(widest, found.value)
         lines.append(
             f"  {form.describe(model.items)}: {found.value:.3f} "
             f"(by fit alone {before.value:.3f}; chance {found.chance:.3f})"
         )
-    if widest > _WIDE_GAP:
-        lines.append(
-            f"A gap above {_WIDE_GAP} is wide. These majors leave too few good fits to balance "
-            "with: add more, or more varied ones."
-        )
     groups = " and ".join(drawn.groupings[0].names)
     return [
-        f"Expected gap at {model.places} between {groups}, on freshly drawn synthetic people:",
+        f"Expected gap at {model.places}, the share of places that would have to change for {groups} "
+        "lists to match, on freshly drawn synthetic people:",
         *lines,
         "Real students' gap is usually wider. Check it with `fairpath audit`.",
     ]

@@ -17,7 +17,7 @@ STRONG = 2  # a link that a student would see the sense of
 # The least sum of links times marks that lifts a major for a focused person: the subject that it
 # is about, loved, or two interests.
 _FOCUSED_SUPPORT = 5
-_NAMED = 4  # the link from a major's own name; a subject's is 3 at most
+NAMED = 4  # the link from a major's own name; a subject's is 3 at most
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,7 @@ class Subjects:
 
     @cached_property
     def topic_links(self) -> Ints:
-        return np.vstack([self.links, _NAMED * np.eye(len(self.sources), dtype=self.links.dtype)])
+        return np.vstack([self.links, NAMED * np.eye(len(self.sources), dtype=self.links.dtype)])
 
     def counted_once(self, ratings: Ratings, centres: Floats, marks: Ints) -> Ratings:
         """Enjoying an activity adds nothing to loving its subject, and half to being curious."""
@@ -85,6 +85,10 @@ class Subjects:
             return np.ones(1, dtype=bool)
         subjects, named = np.hsplit(marks, [len(self.names)])
         return (np.count_nonzero(subjects, axis=1) <= self.few_marks) | named.any(axis=1)
+
+    def marks_from(self, wider: Subjects, marks: Ints | None) -> Ints | None:
+        """Marks on the topics of a model with more majors, as marks on these."""
+        return None if marks is None else marks[:, np.isin(wider.topics, self.topics)]
 
     def for_sources(self, kept: Ints) -> Subjects:
         return replace(

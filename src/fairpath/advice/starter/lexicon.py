@@ -70,6 +70,7 @@ class Lexicon:
         self._conjunctions, self._general = grammar["conjunctions"], grammar["general"]
         self._small, self._filler = grammar["small"] | self._conjunctions, grammar["filler"]
         self._negations, self._contrasts = grammar["negations"], grammar["contrasts"]
+        self._verdicts = grammar["verdicts"]
 
         self._spellings: dict[str, str] = {}  # of every known word, by its plain form
         found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -118,16 +119,22 @@ class Lexicon:
         return Reading(unknown=(" ".join(piece.split()),))
 
     def _clauses(self, words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
-        """A negation holds up to the next contrast, as in "not math but art"."""
-        clause, negated = list[_Word](), False
-        for word in words:
-            negates, contrasts = word.plain in self._negations, word.plain in self._contrasts
-            if (negates and not negated) or contrasts:
-                yield clause, negated
-                clause, negated = [], negates
-            if not contrasts:
-                clause.append(word)
-        yield clause, negated
+        """Each run of words, and whether it is disowned.
+
+        A negation holds up to the next contrast, as in "not math but art". A verdict, such as
+        "boring" or "mom wants", holds for the whole of its clause.
+        """
+        every = [word.plain for word in words]
+        start, at, negated = 0, 0, False
+        while at < len(words):
+            pair = " ".join(every[at : at + 2])
+            negates = every[at] in self._negations or pair in self._negations
+            if (negates and not negated) or every[at] in self._contrasts:
+                yield words[start:at], negated
+                start, negated = at + (not negates), negates
+            negated |= every[at] in self._verdicts or pair in self._verdicts
+            at += 2 if " " in pair and pair in self._negations else 1
+        yield words[start:], negated
 
     def _hobbies(self, clause: list[_Word]) -> Iterator[list[_Match]]:
         """The matches between one conjunction and the next. A phrase may span one."""

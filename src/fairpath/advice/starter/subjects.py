@@ -93,3 +93,5 @@ GROUPS = {
 }
 SUBJECTS = {name: label for subjects in GROUPS.values() for name, label in subjects.items()}
 QUESTIONS = {"loves": _("What do you love?"), "curious": _("What are you curious about?")}
+LEVEL_QUESTION = _("How long do you want to study?")
+LEVELS = {"bachelor": _("Four years"), "short": _("Two years or less"), "any": _("Either")}

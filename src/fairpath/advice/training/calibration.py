@@ -82,11 +82,9 @@ def calibrate(model: Model, sample: Sample, method: str) -> Calibration:
 
 def _about(narrow: Model, whole: Model, sample: Sample) -> Sample:
     """The sample with marks for just the topics of one level."""
-    if sample.marks is None:
+    if not (narrow.subjects and whole.subjects):
         return sample
-    assert narrow.subjects and whole.subjects
-    kept = np.isin(whole.subjects.topics, narrow.subjects.topics)
-    return replace(sample, marks=sample.marks[:, kept])
+    return replace(sample, marks=narrow.subjects.marks_from(whole.subjects, sample.marks))
 
 
 def _refitted(model: Model, balances: list[Balance | None], same_terms: bool) -> tuple[Form, ...]:
