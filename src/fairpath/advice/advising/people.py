@@ -14,7 +14,7 @@ import polars as pl
 from fairpath.advice.advising.marks import Marked, Words, read_marks
 from fairpath.advice.advising.pasted_links import read_links
 from fairpath.advice.advising.roster import places_alike, read_roster
-from fairpath.advice.model.model import Model
+from fairpath.advice.model.model import ANY_LEVEL, Model
 from fairpath.advice.options import PeopleOptions, RecommendOptions
 from fairpath.advice.starter.activities import wordings
 from fairpath.advice.starter.subjects import LEVEL_QUESTION, LEVELS, QUESTIONS
@@ -32,6 +32,7 @@ from fairpath.tables.reading import read_table
 from fairpath.tables.table import Table, fold, shorten
 
 _LIKE_AN_ID = re.compile(r"(\b|_)(?i:id)(\b|_)|[a-z]I[dD]\b")
+_UNSURE = "not sure", "unsure", "undecided", "i don't know", "no sé"
 _ROSTER_COLUMN = "id in the roster"
 
 
@@ -154,6 +155,7 @@ def _read_levels(model: Model, table: Table | None, stated: str | None) -> list[
     if stated is not None or not asked:
         return [usual] * len(table)
     named = {fold(text): name for name, label in LEVELS.items() for text in (name, label)}
+    named |= dict.fromkeys(_UNSURE, ANY_LEVEL)
     typed = table.text(asked[-1])
     found = pl.Series([named.get(fold(text or usual)) for text in typed], dtype=pl.String)
     if asked[-1] == "level" and found.null_count() == typed.count():
