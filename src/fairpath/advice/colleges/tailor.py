@@ -135,9 +135,9 @@ def _traced(entry: Entry, model: Model) -> Entry:
 
 
 def _rebalanced(model: Model) -> Model:
-    # Three places leave a narrow catalogue too few supported majors to balance with.
-    short, *longer = model.terms
-    model = replace(model, terms=(replace(short, lifts_unsupported=True), *longer))
+    # A narrow catalogue leaves many people too few supported majors to balance with.
+    terms = tuple(replace(one, lifts_unsupported=True) for one in model.terms)
+    model = replace(model, terms=terms)
     return replace(model, forms=balanced_on_population(model, model.forms))
 
 
