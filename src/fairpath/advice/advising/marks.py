@@ -1,5 +1,6 @@
 """What people typed that they love or are curious about, as marks on a model's topics."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -29,9 +30,6 @@ class Words:
     guessed: tuple[Guess, ...] = ()
     disliked: tuple[str, ...] = ()  # a dislike, or someone else's wish; they mark nothing
     not_offered: tuple[str, ...] = ()  # majors that they named, and that this list cannot hold
-
-    def __bool__(self) -> bool:
-        return bool(self.unknown or self.guessed or self.disliked or self.not_offered)
 
     @staticmethod
     def joined(several: Iterable[Words]) -> Words:
@@ -77,26 +75,31 @@ def read_marks(
     @cache  # for this call only, so that a server keeps nothing that a student typed
     def read(piece: str, level: str) -> tuple[list[int], Words | None]:
         reading = lexicon().read(piece)
-        guessed = tuple(Guess(*slip) for slip in reading.guessed)
+        topics = [position[topic] for topic in reading.topics if topic in position]
         absent = tuple(chain(*filter(offered[level].isdisjoint, reading.named)))
-        words = Words(reading.unknown, guessed, reading.disliked, absent)
-        return [position[topic] for topic in reading.topics if topic in position], words or None
+        if not (reading.unknown or reading.guessed or reading.disliked or absent):
+            return topics, None
+        guessed = tuple(Guess(*slip) for slip in reading.guessed)
+        return topics, Words(reading.unknown, guessed, reading.disliked, absent)
 
-    people = list(zip(loves, curious, strict=True))
-    loved, wondered, said = list[int](), list[int](), {}  # cells of the marks
-    for person, texts in enumerate(people):
-        first_cell, remarks = person * len(position), []
-        level = levels[person] if levels else model.level
-        for cells, text in zip((loved, wondered), texts, strict=True):
-            for piece in pieces(text or ""):
-                topics, words = read(piece, level)
-                cells += [first_cell + topic for topic in topics]
+    remarks: dict[int, list[Words]] = defaultdict(list)
+
+    def cells(texts: Sequence[str | None]) -> Ints:
+        """The flat positions in the marks that the texts point to, with repeats."""
+        topics, ends = list[int](), [0]
+        for person, text in enumerate(texts):
+            for piece in pieces(text) if text else ():
+                own, words = read(piece, levels[person] if levels else model.level)
+                topics += own
                 if words is not None:
-                    remarks.append(words)
-        if remarks:
-            said[person] = Words.joined(remarks) if len(remarks) > 1 else remarks[0]
-    marks = np.zeros((len(people), len(position)), dtype=np.int8)
-    marks.flat[wondered] = CURIOUS
-    touched, times = np.unique(np.array(loved, dtype=np.int64), return_counts=True)
+                    remarks[person].append(words)
+            ends.append(len(topics))
+        people = np.repeat(np.arange(len(texts)), np.diff(ends))
+        return people * len(position) + np.array(topics, dtype=np.int64)
+
+    marks = np.zeros((len(loves), len(position)), dtype=np.int8)
+    touched, times = np.unique(cells(loves), return_counts=True)
+    marks.flat[cells(curious)] = CURIOUS
     marks.flat[touched] = times.clip(max=LOVE)
-    return Marked(marks, said, people)
+    said = {at: Words.joined(own) if len(own) > 1 else own[0] for at, own in remarks.items()}
+    return Marked(marks, said, list(zip(loves, curious, strict=True)))

@@ -50,8 +50,10 @@ class Subjects:
 
     def counted_once(self, ratings: Ratings, centres: Floats, marks: Ints) -> Ratings:
         """Enjoying an activity adds nothing to loving its subject, and half to being curious."""
-        above = np.fmax(ratings.values - centres, 0)
-        return replace(ratings, values=ratings.values - above * marks[:, self.item_subjects] / LOVE)
+        values, rated = ratings.values.copy(), np.flatnonzero(ratings.per_person())
+        above = np.fmax(values[rated] - centres, 0)
+        values[rated] -= above * marks[rated][:, self.item_subjects] / LOVE
+        return replace(ratings, values=values)
 
     def strongest_link(self, enjoyed: Ints, marks: Ints | None) -> Ints:
         """(people, sources) from 0 to 3, or 4 for a 3 from an activity that has the top answer.

@@ -5,10 +5,8 @@ import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache
 from itertools import chain
-from operator import add
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,8 +29,7 @@ class Meaning(NamedTuple):
     majors: tuple[str, ...] = ()  # those that the words name
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """What was made of some typed text."""
 
     # A topic is here twice if the words plainly mean it, and once if they only touch on it, as
@@ -42,9 +39,6 @@ class Reading:
     unknown: tuple[str, ...] = ()  # as typed
     guessed: tuple[tuple[str, str], ...] = ()  # a slip as typed, and the word taken for it
     disliked: tuple[str, ...] = ()  # as typed; they mark nothing
-
-    def __add__(self, other: Reading) -> Reading:
-        return Reading(*map(add, vars(self).values(), vars(other).values(), strict=True))
 
 
 class _Word(NamedTuple):
@@ -71,6 +65,8 @@ class Lexicon:
         self._small, self._filler = grammar["small"] | self._conjunctions, grammar["filler"]
         self._negations, self._contrasts = grammar["negations"], grammar["contrasts"]
         self._verdicts = grammar["verdicts"]
+        phrases = self._negations | self._contrasts | self._verdicts
+        self._turning = {phrase.split()[0] for phrase in phrases}  # any of those begins so
 
         self._spellings: dict[str, str] = {}  # of every known word, by its plain form
         found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -115,7 +111,7 @@ class Lexicon:
             elif len(clause) > 1:
                 readings.append(Reading(disliked=(" ".join(word.typed for word in clause),)))
         if any(reading.topics or reading.disliked for reading in readings):
-            return reduce(add, readings)
+            return readings[0] if len(readings) == 1 else _joined(readings)
         return Reading(unknown=(" ".join(piece.split()),))
 
     def _clauses(self, words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
@@ -125,6 +121,9 @@ class Lexicon:
         "boring" or "mom wants", holds for the whole of its clause.
         """
         every = [word.plain for word in words]
+        if self._turning.isdisjoint(every):
+            yield words, False
+            return
         start, at, negated = 0, 0, False
         while at < len(words):
             pair = " ".join(every[at : at + 2])
@@ -216,6 +215,10 @@ def _hobby(matches: list[_Match]) -> Reading:
     if not (unknown or guessed):
         topics += [*(subjects if len(set(subjects)) == 1 else ()), *chain(*named)]
     return Reading(tuple(topics), named, unknown, guessed)
+
+
+def _joined(readings: list[Reading]) -> Reading:
+    return Reading._make(tuple(chain(*parts)) for parts in zip(*readings, strict=True))
 
 
 def _slips(length: int) -> int:
