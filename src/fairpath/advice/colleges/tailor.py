@@ -110,6 +110,8 @@ def _narrowed(model: Model, sheet: Catalogue) -> Model:
     """Each major keeps the offsets of the first that it is based on."""
     position = {major: index for index, major in enumerate(model.majors)}
     ranked = [entry for entry in sheet.entries if entry.based_on != (model.undecided,)]
+    if _only_renames(model, sheet):  # ties go to the earlier major, so the order must stay
+        ranked.sort(key=lambda entry: position[entry.based_on[0]])
     bases = [[position[major] for major in entry.based_on] for entry in ranked]
     before = model.blend.members if model.blend else np.eye(len(model.majors), dtype=bool)
     members = np.array([before[basis].any(axis=0) for basis in bases])
