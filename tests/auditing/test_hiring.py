@@ -8,6 +8,7 @@ from scipy.stats import fisher_exact
 import fairpath
 from fairpath import InputError
 from fairpath.auditing.decisions.result import failures
+from fairpath.report.document import Grid
 
 EEOC = {
     "White (Not Hispanic or Latino)": (400, 1000),
@@ -130,7 +131,7 @@ def test_long_labels_do_not_overprint():
 
 
 def test_the_answer_names_every_flagged_category_and_each_column():
-    assert "also under 0.8 for “Hispanic”" in (
+    assert "1 more is flagged: “Hispanic”" in (
         audit({"White": (16, 25), "Black": (3, 8), "Hispanic": (3, 8)}, ll144=True).document.summary
     )
     table = {
@@ -148,23 +149,35 @@ def test_the_answer_names_every_flagged_category_and_each_column():
 def test_a_tiny_highest_category_does_not_hide_a_clear_gap():
     counts = {"White": (800, 2000), "Black": (400, 2000), "Asian": (1, 1)}
     summary = audit(counts, ll144=True).document.summary
-    assert summary.startswith("Selection differs by race: 20.0% of “Black”")
+    assert summary.startswith("By race, 20.0% of “Black” were selected, against 40.0% of “White”")
     assert "impact ratio of 0.200" in summary and "“Asian” (only 1 person)" in summary
 
 
 def test_a_small_group_with_a_low_ratio_is_not_covered_by_the_others_verdict():
     large = {"A": (2400, 4000), "B": (2380, 4000)}
     summary = audit(large | {"C": (6, 19)}).document.summary
-    assert summary.startswith("In race, “C” (only 19 people) is too small to judge")
+    assert summary.startswith("Every criterion is met among groups of 30 or more.")
+    assert "“C” (only 19 people) is too small to judge" in summary
     assert f"p = {fisher_exact([[6, 13], [2400, 1600]]).pvalue:.3f}" in summary
-    assert "Every criterion" not in summary
-    alike = audit(large | {"C": (11, 19)}).document.summary
-    assert alike.startswith("Every criterion is met, small groups aside.")
+    assert "“C”" not in audit(large | {"C": (11, 19)}).document.summary
 
 
-def test_a_row_of_totals_is_no_group():
+def test_strict_fails_a_small_group_that_is_too_small_to_judge():
+    result = audit({"a": (300, 1000), "b": (295, 1000), "c": (3, 25)}).result
+    assert not failures(result, ["any"], strict=False)
+    assert failures(result, ["any"], strict=True) == ["four-fifths by race, for c: too little data"]
+
+
+def test_a_small_groups_low_ratio_is_stated_beside_a_failure():
+    summary = audit({"a": (2400, 4000), "b": (1200, 4000), "c": (8, 20)}).document.summary
+    assert "also under 0.8 for “c” (only 20 people) at 0.667" in summary
+
+
+@pytest.mark.parametrize("label", ["Total", "All applicants"])
+def test_a_row_of_totals_is_no_group(label):
     with pytest.raises(InputError, match="row of totals"):
-        audit({"a": (2, 3), "Total": (3, 5), "b": (1, 2)})
+        audit({"a": (2, 3), label: (3, 5), "b": (1, 2)})
+    assert audit({"a": (2, 3), "b": (2, 3)}).result.people == 6
 
 
 @pytest.mark.parametrize(
@@ -185,3 +198,109 @@ def test_twenty_four_of_forty_two_is_flagged():
     report = audit({"a": (24, 42), "b": (6, 19), "c": (3, 15)})
     assert report.result.tables[0].criteria["four_fifths"].verdict == "flagged"
     assert "Fisher's exact test" in report.document.summary
+
+
+def grids(report):
+    return {part.title: part for part in report.document.parts() if isinstance(part, Grid)}
+
+
+def test_one_comparison_has_one_verdict_and_an_excluded_category_no_ratio():
+    counts = {"White": (230, 780), "Black": (54, 310), "Asian": (22, 72), "Pacific": (4, 9)}
+    report = audit(counts, ll144=True, exclude_rare="Too few")
+    summary = report.document.summary
+    assert summary.count("0.570") == summary.count("Chance") == 1
+    assert "against 29.5% of “White”. Chance does not explain the gap." in summary
+    assert report.by_group.filter(group="Pacific")["impact_ratio"].item() is None
+    assert "reason: “Too few”. *" in grids(report)["Local Law 144: race"].note
+    assert "Not drawn: “Pacific”" in report.document.lead.description
+
+
+def test_a_real_gap_is_never_headed_too_little_data():
+    report = audit({"a": (4240, 10_000), "b": (4680, 10_000)})
+    assert "The gap is real" in report.document.findings[0].text
+    assert report.document.findings[0].verdict == "differs"
+    assert grids(report)["Criteria"].rows[0][2] == "real gap; may be within the margin"
+    assert "5 points" in report.document.terms["Margin"]
+
+
+def test_large_categories_lead_though_one_person_is_the_highest():
+    counts = {"White": (243, 606), "Black": (69, 238), "Asian": (1, 1), "Hispanic": (0, 2)}
+    summary = audit(
+        counts | {f"Pacific {n}": (1, 3) for n in range(6)}, ll144=True
+    ).document.summary
+    assert summary.startswith("By race, 29.0% of “Black” were selected, against 40.1% of “White”")
+    assert f"p = {fisher_exact([[69, 169], [243, 363]]).pvalue:.3f}" in summary
+    assert "8 more are flagged" in summary and "--exclude-rare" in summary
+
+
+def test_the_eeocs_spellings_of_one_category_are_one():
+    report = audit(EEOC | {"White": (4, 10), "Black": (2, 10), "White (Hispanic)": (1, 5)})
+    assert report.by_group["n"].sort().to_list() == [5, 12, 510, 1010]
+    assert sum("read as one group" in note for note in report.result.notes) == 2
+
+
+def test_the_law_wants_both_columns():
+    cautions = audit({"Female": (30, 100), "Male": (35, 100)}, ll144=True).document.cautions
+    assert any("also wants race, and the intersection" in caution for caution in cautions)
+
+
+@pytest.mark.parametrize("ll144", [False, True])
+def test_a_ratio_is_not_rounded_up_to_its_threshold(ll144):
+    report = audit({"a": (5000, 10_000), "b": (3998, 10_000)}, ll144=ll144)
+    assert "0.7996" in report.document.summary and "0.800" not in str(report)
+
+
+def test_one_gap_has_one_interval():
+    report = audit({"White": (25, 43), "Black": (6, 19), "Hispanic": (3, 15)})
+    tables = grids(report)
+    ratios = {row[0]: row[2] for row in tables["Rates with 95% intervals, by race"].rows}
+    assert ratios["Hispanic *"] in report.document.summary and ratios["White"] == "reference"
+    assert tables["Findings, in order"].rows[0][1:3] == ["Hispanic", "White"]
+    two = audit({"a": (200, 1000), "b": (400, 1000)})
+    assert grids(two)["Criteria"].rows[0][4] in two.document.summary
+
+
+def test_a_value_is_written_at_its_mark():
+    [axes] = audit(EEOC, ll144=True).document.lead.draw().axes
+    assert {text.get_text(): round(text.xy[0], 3) for text in axes.texts} == {
+        "0.500": 0.5,
+        "0.208": 0.208,
+        "1.000": 1,
+    }
+
+
+def repeated(rows, **options):
+    """100 women of whom 29 are hired, and 100 men of whom 49 are. The last of each has `rows`."""
+    people = [
+        (f"{sex}{number}", sex, hired)
+        for sex, hires in {"F": 29, "M": 49}.items()
+        for number in range(100)
+        for hired in (rows if number == 99 else [int(number < hires)])
+    ]
+    table = dict(zip(["applicant_id", "sex", "hired"], zip(*people, strict=True), strict=True))
+    return fairpath.audit(table, group="sex", decision="hired", **options)
+
+
+@pytest.mark.parametrize("rows", [[0] * 40, [0, None, None]])
+def test_a_person_on_many_rows_counts_once(rows):
+    report = repeated(rows)
+    assert report.result.people == 200
+    assert report.by_group.select("n", "selected", "small").rows() == [
+        (100, 29, False),
+        (100, 49, False),
+    ]
+    assert report.document.summary == repeated([0]).document.summary
+    assert any("counts once" in caution for caution in report.document.cautions)
+
+
+def test_parts_of_people_get_no_exact_test():
+    report = repeated([0, 0, 1], min_group=200, tolerance=0.3)
+    assert report.by_group["selection_rate"][0] == pytest.approx((29 + 1 / 3) / 100)
+    ratio = report.result.tables[0].criteria["four_fifths"]
+    assert ratio.verdict == "flagged" and ratio.widest.exact_p is None
+
+
+def test_survey_weights_do_not_make_a_group_small():
+    table = {"sex": ["F", "M"] * 40, "hired": [1, 1, 0, 0] * 20, "w": [50.0] * 2 + [1.0] * 78}
+    report = fairpath.audit(table, group="sex", decision="hired", sampling_weight="w")
+    assert report.by_group["effective_n"].max() < 30 and not report.by_group["small"].any()

@@ -180,10 +180,10 @@ class Shares:
         return np.divide(first, below, out=np.zeros_like(below), where=below > 0)
 
     def gap(self, a: int, b: int, z: float) -> Estimate:
-        """a's rate minus b's, at `z` standard errors."""
-        least = self.take(np.array([a, b])).confirmed_differences(z)
-        value = float(self.values[a] - self.values[b])
-        return Estimate(value, float(least[0, 1]), -float(least[1, 0]))
+        """a's rate minus b's. As in `widest_gap`, only the lower end is at `z` standard errors."""
+        pair = self.take(np.array([a, b]))
+        low, high = pair.confirmed_differences(z)[0, 1], -pair.least_differences()[1, 0]
+        return Estimate(float(self.values[a] - self.values[b]), float(low), float(high))
 
     def widest_gap(self, z: float) -> Estimate:
         """The highest rate minus the lowest, of two or more that are all defined.
@@ -194,12 +194,16 @@ class Shares:
         low = max(float(self.confirmed_differences(z).max()), 0.0)
         return Estimate(float(np.ptp(self.values)), low, -least_of_pairs(self.least_differences()))
 
-    def exact_p(self, a: int, b: int) -> float:
-        """Fisher's two-sided test of one pair."""
+    def exact_p(self, a: int, b: int) -> float | None:
+        """Fisher's two-sided test of one pair; None unless both rates count whole people."""
+        pair = self.take(np.array([a, b]))
+        yes, people = counts = pair._counts()
+        if not np.allclose(counts, [pair.values * pair.sizes, pair.sizes], rtol=0, atol=1e-6):
+            return None
+
         from scipy.stats import fisher_exact  # slow to import
 
-        yes, people = self._counts()
-        return float(fisher_exact([[yes[at], people[at] - yes[at]] for at in (a, b)]).pvalue)
+        return float(fisher_exact([yes, people - yes]).pvalue)
 
     def _wilson(self, z: float) -> tuple[Floats, Floats]:
         return wilson(self.values, np.where(self.defined, self.sizes, np.nan), z)

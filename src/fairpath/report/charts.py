@@ -31,7 +31,7 @@ _NARROW_INCHES = 4.5
 _LABEL_LETTERS, _LABEL_LINES = 26, 4
 _LINE_INCHES, _SERIES_INCHES, _ROW_PADDING = 0.16, 0.11, 0.13
 _TICK_STEPS = 6  # at most, across the figure
-_ROOM_FOR_FIGURES = 0.28  # of an axis
+_EDGE = 0.1  # of an axis; a figure this near an end is written inwards
 # A letter that one lacks is taken from the next.
 _FAMILIES = (
     *("DejaVu Sans", "Noto Sans CJK JP", "Noto Sans CJK SC", "IPAGothic", "Hiragino Sans"),
@@ -114,7 +114,7 @@ def intervals(*panels: Panel) -> Figure:
     series = list(dict.fromkeys(point.series for point in points))
     labels = {point.row: wrapped(point.row) for point in points}
     text_heights = np.array([label.count("\n") + 1 for label in labels.values()]) * _LINE_INCHES
-    heights = np.maximum(text_heights, len(series) * _SERIES_INCHES) + _ROW_PADDING
+    heights = np.maximum(text_heights, max(len(series), 2) * _SERIES_INCHES) + _ROW_PADDING
     middles = dict(zip(labels, heights.cumsum() - heights / 2, strict=True))
 
     across = min(len(panels), 2)
@@ -127,19 +127,21 @@ def intervals(*panels: Panel) -> Figure:
         for point in panel.points:
             lane = series.index(point.series)
             height = middles[point.row] + (lane - (len(series) - 1) / 2) * _SERIES_INCHES
-            _draw_point(axes, point, height, lane, "" if legend else panel.style)
-        _finish_panel(axes, panel, _TICK_STEPS // across, has_figures=not legend)
+            _draw_point(axes, point, height, lane)
+        _finish_panel(axes, panel, _TICK_STEPS // across)
+        for point in () if legend else panel.points:
+            _write_value(axes, point.measure.value, middles[point.row], panel.style)
     for unused in grid[len(panels) :]:
         unused.set_visible(False)
     grid[0].set_yticks(list(middles.values()), list(labels.values()))
-    grid[0].set_ylim(heights.sum(), 0)
+    grid[0].set_ylim(heights.sum(), -_ROW_PADDING / 2)
     if legend:
         keys = [grid[0].plot([], [], marker(at), color=colour(at))[0] for at in range(len(legend))]
         figure.legend(keys, legend, loc="outside upper center", ncols=2)
     return figure
 
 
-def _draw_point(axes: Axes, point: Point, height: float, lane: int, style: str) -> None:
+def _draw_point(axes: Axes, point: Point, height: float, lane: int) -> None:
     if not isinstance(found := point.measure, Estimate):
         return
     tint = GREY if point.grey else colour(lane)
@@ -148,13 +150,25 @@ def _draw_point(axes: Axes, point: Point, height: float, lane: int, style: str) 
     axes.plot(found.value, height, marker(lane), color=tint, mfc=face, clip_on=False)
     if point.mark is not None:
         axes.plot(point.mark, height, "|", color=INK, markersize=13)
-    if style:
-        end = found.high if point.mark is None else max(found.high, point.mark)
-        written = format(found.value, style)
-        axes.annotate(written, (end, height), (6, 0), textcoords="offset points", va="center")
 
 
-def _finish_panel(axes: Axes, panel: Panel, steps: int, *, has_figures: bool) -> None:
+def _write_value(axes: Axes, value: float | None, height: float, style: str) -> None:
+    """Above its mark, so on the same side of any line, and on white so that none strikes it."""
+    if value is None:
+        return
+    left, right = axes.get_xlim()
+    place = (value - left) / (right - left)
+    axes.annotate(
+        format(value, style),
+        (value, height),
+        (0, 6),
+        textcoords="offset points",
+        ha="left" if place < _EDGE else "right" if place > 1 - _EDGE else "center",
+        bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5},
+    )
+
+
+def _finish_panel(axes: Axes, panel: Panel, steps: int) -> None:
     if panel.line is not None:
         axes.axvline(panel.line, color=GREY, linewidth=1)
     left, right = axes.get_xlim()
@@ -162,7 +176,7 @@ def _finish_panel(axes: Axes, panel: Panel, steps: int, *, has_figures: bool) ->
     axes.set(xlabel=wrapped(panel.title), xlim=(left, right))
     axes.locator_params(axis="x", nbins=steps)
     axes.set_xticks([tick for tick in axes.get_xticks() if left <= tick <= right])
-    axes.set_xlim(left, right + (right - left) * _ROOM_FOR_FIGURES * has_figures)
+    axes.set_xlim(left, right)
     if panel.style.endswith("%"):
         axes.xaxis.set_major_formatter(percent)
     axes.grid()

@@ -1,7 +1,7 @@
 """What a report says, apart from how a terminal, a page or a notebook shows it."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, astuple, dataclass, field
 from datetime import date
 from enum import IntEnum, auto
 from importlib.metadata import version
@@ -16,6 +16,7 @@ SYNTHETIC = "Synthetic data: these figures describe a simulation, not real peopl
 CAUTIONS = "Before you rely on it"
 _SMALLEST_P = 0.001
 _MOST_NAMED = 3
+_NOISE = 1e-9  # of floating-point arithmetic
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,28 @@ def interval(measure: Measure, style: str = ".3f") -> str:
     if not isinstance(measure, Estimate):
         return "undefined"
     return f"{measure.value:{style}} ({measure.low:{style}} to {measure.high:{style}})"
+
+
+def style_beside(threshold: float, *values: float, places: int = 3) -> str:
+    """Enough decimal places that no value is rounded onto or across the threshold."""
+
+    def side(value: float) -> int:
+        return (value > threshold + _NOISE) - (value < threshold - _NOISE)
+
+    while any(side(round(value, places)) != side(value) for value in map(float, values)):
+        places += 1
+    return f"z.{places}f"
+
+
+def ratio_value(measure: Measure, least: float) -> str:
+    if not isinstance(measure, Estimate):
+        return figure(None)
+    return figure(measure.value, style_beside(least, measure.value))
+
+
+def ratio_interval(measure: Measure, least: float) -> str:
+    ends = astuple(measure) if isinstance(measure, Estimate) else ()
+    return interval(measure, style_beside(least, *ends))
 
 
 def amount(measure: Measure) -> str:

@@ -6,7 +6,18 @@ No report composes its opening by itself, so none can reassure while one of its 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from fairpath.report.document import Chart, Document, Finding, Grid, Section, Standing, capitalized
+from fairpath.report.document import (
+    Chart,
+    Document,
+    Finding,
+    Grid,
+    Section,
+    Standing,
+    capitalized,
+    figure,
+    quoted,
+)
+from fairpath.report.grids import without_empty_columns
 from fairpath.tables.labels import some
 
 _ADVERSE = (Standing.CLEAR, Standing.FLAGGED)
@@ -90,9 +101,15 @@ def _unworded(ordered: Sequence[Finding], worded: Sequence[Finding]) -> Iterator
     """Names the tests that did not pass, and on whose topics the answer is silent."""
     covered = {topic for found in worded for topic in found.topics}
     silent = [found for found in ordered if found not in worded and not found.topics & covered]
+    met = {
+        found.what: f" (though met for {quoted(found.who)} against {quoted(found.against)})"
+        for found in sorted(ordered, key=lambda found: found.people)
+        if found.standing == Standing.MET and found.who
+    }
     for standing, opening in _UNWORDED.items():
         if tests := dict.fromkeys(found.what for found in silent if found.standing == standing):
-            yield f"{opening}: {some(tests, _MOST_NAMED)}."
+            named = (what + met.get(what, "") for what in tests)
+            yield f"{opening}: {some(named, _MOST_NAMED)}."
 
 
 def _in_figures(ordered: Sequence[Finding], worded: Sequence[Finding]) -> list[Section]:
@@ -100,8 +117,8 @@ def _in_figures(ordered: Sequence[Finding], worded: Sequence[Finding]) -> list[S
     rows = [
         [
             capitalized(found.what),
-            found.who,
-            found.against,
+            found.who or figure(None),
+            found.against or figure(None),
             found.verdict,
             found.figure,
             f"{found.people:,}",
@@ -114,4 +131,4 @@ def _in_figures(ordered: Sequence[Finding], worded: Sequence[Finding]) -> list[S
     if len(rows) < len(measured):
         note += " The JSON has the figures behind the rest."
     grid = Grid(title, ["Test", "Of", "Against", "Verdict", "Size", "People"], rows, note, words=4)
-    return [Section(title, [grid])] if rows else []
+    return [Section(title, [without_empty_columns(grid)])] if rows else []

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from fairpath.tables.races import race_of
 from fairpath.tables.table import fold
 
 # As `plain` writes them: English, Spanish, Portuguese, French, Italian, German, Dutch, Polish,
@@ -62,4 +63,9 @@ def genders_of(labels: Sequence[str]) -> list[str | None]:
 
 def group_key(label: str) -> str:
     """What matches a stored group to a table's: `F` in one file is `female` in another."""
-    return genders_of([label])[0] or fold(label)
+    return genders_of([label])[0] or label_key(label)
+
+
+def label_key(label: str) -> str:
+    """The same for a column that is not about gender."""
+    return race_of(plain(label)) or fold(label)

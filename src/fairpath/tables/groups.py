@@ -1,7 +1,7 @@
 """The one way from a column's cells to groups, for every command that takes a group.
 
-Spellings of a gender are merged, other look-alikes reported, numbers cut into bands, and labels
-such as "Prefer not to say" read as unknown.
+Spellings of a gender or an EEO-1 race are merged, other look-alikes reported, numbers cut into
+bands, and labels such as "Prefer not to say" read as unknown.
 """
 
 import math
@@ -21,6 +21,7 @@ from fairpath.tables.genders import genders_of, is_about_gender, plain
 from fairpath.tables.labels import Labels, some, tidy_labels
 from fairpath.tables.layout import means_total
 from fairpath.tables.options import listed
+from fairpath.tables.races import race_of
 from fairpath.tables.table import Table, fold
 
 MOST_GROUPS = 100  # in one column
@@ -207,11 +208,13 @@ def _merge_spellings(column: str, labels: Labels, people: Floats | None) -> Grou
     sizes = np.bincount(labels.codes + 1, people, len(typed) + 1)[1:]
     size_of = dict(zip(typed, sizes.tolist(), strict=True))
     genders = genders_of(typed) if is_about_gender(column, typed) else [None] * len(typed)
-    gender_of = dict(zip(typed, genders, strict=True))
+    meaning_of = {
+        at: gender or race_of(plain(at)) for at, gender in zip(typed, genders, strict=True)
+    }
 
     name_of, notes = {label: label for label in typed}, []
-    for gender in dict.fromkeys(filter(None, genders)):
-        spellings = [label for label in typed if gender_of[label] == gender]
+    for meaning in dict.fromkeys(filter(None, meaning_of.values())):
+        spellings = [label for label in typed if meaning_of[label] == meaning]
         name = max(spellings, key=lambda label: (size_of[label], len(label)))
         name_of |= dict.fromkeys(spellings, name)
         if len(spellings) > 1:
@@ -220,7 +223,7 @@ def _merge_spellings(column: str, labels: Labels, people: Floats | None) -> Grou
     doubts = [
         _quoted([odd, usual])
         for odd, usual in permutations(typed, 2)
-        if not (gender_of[odd] and gender_of[usual])
+        if not (meaning_of[odd] and meaning_of[usual])
         and _may_stand_for(odd, usual, size_of[odd], size_of[usual])
     ]
     codes_among_words = [label for label in typed if label.isdecimal()] if any(genders) else []

@@ -140,7 +140,10 @@ def _audit_model(source: Source, false_alarms: float) -> Audit:
         threshold = thresholds.find_threshold(source, request.threshold)
         banded = thresholds.banded_scores(source)
     decided = {request.decision: thresholds.decided(request, threshold)}
-    counts = count(source, columns(*request.given) | decided | columns(request.truth), score=banded)
+    labels = columns(*request.given) | decided | columns(request.truth)
+    counts = per_stratum = count(source, labels, score=banded)
+    if request.id and request.given:
+        per_stratum = count(source, labels, score=banded, within=request.given)
 
     readings = read_decisions(counts, request)
     groupings = read_groups(counts, request.groups, request.reference)
@@ -157,16 +160,16 @@ def _audit_model(source: Source, false_alarms: float) -> Audit:
         _check_reference(groups, table, request)
         tables.append(table)
         if strata:
-            conditional.append(compare_within(counts, reading, groups, strata, table, z))
+            conditional.append(
+                compare_within(counts, per_stratum, reading, groups, strata, table, z)
+            )
         if threshold is not None:
             sweeps.append(thresholds.sweep(counts, reading, groups, table, threshold))
 
     notes = [note for groups in (*groupings, *givens) for note in groups.notes]
     if request.id:
-        people = sum(group.effective_n for group in tables[0].groups)
         notes.append(
-            f"Column '{request.id}' tells people apart. Rates count rows, and intervals count "
-            f"people: about {people:,.0f}."
+            f"Each person in column '{request.id}' counts once, shared equally among their rows."
         )
     undecided = readings[0].decided < 0
     lacks_truth = ~undecided & (readings[0].actual < 0)
@@ -181,9 +184,7 @@ def _audit_model(source: Source, false_alarms: float) -> Audit:
         conditional=tuple(conditional),
         thresholds=tuple(sweeps),
         threshold=threshold,
-        local_law_144=tuple(
-            local_law_table(table, request, z) for table in tables if request.ll144
-        ),
+        local_law_144=tuple(local_law_table(table, z) for table in tables if request.ll144),
         notes=tuple(notes),
     )
 

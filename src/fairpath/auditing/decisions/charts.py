@@ -30,7 +30,8 @@ from fairpath.report.charts import (
     percent,
     wrapped,
 )
-from fairpath.report.document import Chart, capitalized, quoted
+from fairpath.report.document import Chart, capitalized, quoted, style_beside
+from fairpath.tables.labels import some
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,17 +60,19 @@ def rates(title: str, table: AuditTable, names: Sequence[str], focus: Sequence[s
             )
         )
 
-    return Chart(title, _key(groups, len(present), focus), draw)
+    return Chart(title, _key(groups, present, focus), draw)
 
 
 def impact_ratios(table: AuditTable, least: float, focus: Sequence[str]) -> Chart:
-    groups = _chosen(table.compared, focus, MOST_ROWS)
+    rated = [group for group in table.compared if group.impact_ratio.value is not None]
+    groups = _chosen(rated, focus, MOST_ROWS)
 
     def draw() -> Figure:
         points = [_point(group, group.impact_ratio, focus) for group in groups]
-        return intervals(Panel("Impact ratio", points, style=".3f", line=least))
+        style = style_beside(least, *(group.impact_ratio.value or 0 for group in groups))
+        return intervals(Panel("Impact ratio", points, style=style, line=least))
 
-    key = f"The upright line is at {least:.3g}. {_key(groups, len(table.compared), focus)}"
+    key = f"The upright line is at {least:.3g}. {_key(groups, table.compared, focus)}"
     return Chart(
         f"Impact ratios by {table.name}, against {quoted(table.reference or '')}", key, draw
     )
@@ -102,17 +105,19 @@ def within_strata(
         return intervals(Panel(_axis(rate), points))
 
     title = f"{RATES[rate].title}, by {table.name}: overall, and within each {given}"
-    return Chart(title, f"{_KEY} {_HOLLOW}", draw)
+    return Chart(title, f"{_KEY} {_HOLLOW}{_not_drawn(groups, table.compared)}", draw)
 
 
 def mean_errors(scores: Scores, table: ScoreTable, focus: Sequence[str] = ()) -> Chart:
+    groups = _chosen([group for group in table.groups if group.n], focus, MOST_ROWS)
+
     def draw() -> Figure:
-        groups = _chosen([group for group in table.groups if group.n], focus, MOST_ROWS)
         points = [Point(group.name, group.mean_error) for group in groups]
         title = f"{scores.column} minus {scores.numeric_outcome}"
         return intervals(Panel(title, points, style=",.4g", line=0))
 
     key = f"Right of the upright line, a group is over-predicted. {_KEY}"
+    key += _not_drawn(groups, table.groups)
     return Chart(f"Mean error by {table.name}", key, draw)
 
 
@@ -132,9 +137,10 @@ def changes(title: str, comparison: Comparison) -> Chart:
 def calibration(
     scores: Scores, table: ScoreTable, min_group: int, focus: Sequence[str] = ()
 ) -> Chart:
+    measured = [group for group in table.groups if group.calibration]
+    groups = _chosen(measured, focus, len(focus) or _MOST_SERIES)
+
     def draw() -> Figure:
-        measured = [group for group in table.groups if group.calibration]
-        groups = _chosen(measured, focus, len(focus) or _MOST_SERIES)
         figure = new_figure(9, 3.8)
         axes = figure.subplots()
         span = np.ptp([band.mean_score for group in groups for band in group.calibration])
@@ -156,7 +162,7 @@ def calibration(
         f"Upright lines are 95% intervals. Hollow marks hold under {min_group:,} people.",
     ]
     whom = f"of {' and '.join(map(quoted, focus))}" if focus else f"by {table.name}"
-    return Chart(f"Calibration {whom}", " ".join(key), draw)
+    return Chart(f"Calibration {whom}", " ".join(key) + _not_drawn(groups, table.groups), draw)
 
 
 def over_time(
@@ -262,15 +268,23 @@ def _in_series(row: str, group: GroupFigures, rate: str) -> Point:
     return Point(row, group.rate(rate), series=group.name, hollow=group.small)
 
 
-def _key(drawn: Sequence[GroupFigures], present: int, focus: Sequence[str]) -> str:
+def _key(
+    drawn: Sequence[GroupFigures], present: Sequence[GroupFigures], focus: Sequence[str]
+) -> str:
     notes = [_KEY]
     if 0 < len(focus) < len(drawn):
         notes.append("The answer first compares the groups in blue.")
     if any(group.small for group in drawn):
         notes.append(_HOLLOW)
-    if len(drawn) < present:
-        notes.append(f"Of {present:,} groups, {len(drawn)} are drawn.")
-    return " ".join(notes)
+    return " ".join(notes) + _not_drawn(drawn, present)
+
+
+def _not_drawn[Group: (GroupFigures, GroupScores)](
+    drawn: Sequence[Group], present: Sequence[Group]
+) -> str:
+    shown = {group.name for group in drawn}
+    others = [quoted(group.name) for group in present if group.n and group.name not in shown]
+    return f" Not drawn: {some(others)}." if others else ""
 
 
 def _draw_curve(axes: Axes, curve: Sequence[tuple[float, Measure, bool]], index: int) -> None:

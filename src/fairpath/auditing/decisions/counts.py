@@ -4,9 +4,10 @@ The counting runs where the rows live: in Polars, DuckDB or Spark.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -26,6 +27,8 @@ from fairpath.tables.table import Table
 
 _SAMPLE_ROWS = 5_000
 _MOST_SPELLINGS = 10 * MOST_GROUPS  # in the sample; exact limits apply once spellings are merged
+_DIGITS = 12
+_PART = "part of a person"
 _COUNTS_REMEDY = "If it counts the people selected, name the column of applicants with --out-of."
 
 
@@ -39,7 +42,6 @@ class Counts:
     people: Floats
     weight: Floats  # the same as `people`, except with sampling weights
     squares: Floats  # the sum of squared weights, one term for each person
-    stratum_squares: Floats  # the same, with a term for each person in each stratum
     sums: dict[str, Floats]  # of weight × value
     square_sums: dict[str, Floats]  # of squared weight × value
 
@@ -50,25 +52,31 @@ def count(
     *,
     score: nw.Expr | None = None,
     values: Mapping[str, nw.Expr] | None = None,
+    within: Sequence[str] = (),
 ) -> Counts:
-    """People by group, `labels` and `score`, with the sums of any `values`."""
+    """People by group, `labels` and `score`, with the sums of any `values`.
+
+    A person on several rows counts once, or once for each value of the columns `within`.
+    """
     request, values = source.request, values or {}
     named = columns(*request.groups) | dict(labels)
     keys = {f"key{index}": label for index, label in enumerate(named.values())}
     if score is not None:
         keys["score"] = score
-    sums = _weights(request)
+    frame, sums = _weights(source, within)
     weight = sums.get("weight", nw.lit(1.0))
     for name, value in values.items():
         sums[f"sum {name}"] = value * weight
         sums[f"square {name}"] = value * sums.get("square", weight)
     totals = [nw.len().alias("rows"), *(nw.col(name).sum() for name in sums)]
-    cells = collect(source.frame.select(**keys, **sums).group_by(list(keys)).agg(totals))
+    cells = collect(frame.select(**keys, **sums).group_by(list(keys)).agg(totals))
     cells = cells.sort(list(keys))  # engines return any order, and sums of floats depend on it
 
     def total(*preferred: str) -> Floats:
         name = next(name for name in (*preferred, "rows") if name in cells.columns)
-        return cells[name].cast(pl.Float64).fill_null(0).to_numpy()
+        summed = cells[name].cast(pl.Float64).fill_null(0)
+        # Thirds of a person add up to whole people, in whatever order an engine adds them.
+        return (summed.round_sig_figs(_DIGITS) if request.id else summed).to_numpy()
 
     scores = pl.lit(None) if score is None else pl.col("score")
     renamed = (pl.col(f"key{index}").alias(name) for index, name in enumerate(named))
@@ -76,10 +84,9 @@ def count(
         request=request,
         labels=Table(source.name, cells.select(renamed)),
         scores=cells.with_columns(score=scores.cast(pl.Float64))["score"].to_numpy(),
-        people=total() if request.sampling_weight else total("weight"),
+        people=total("person") if request.sampling_weight else total("weight"),
         weight=total("weight"),
         squares=total("square", "weight"),
-        stratum_squares=total("stratum_square", "square", "weight"),
         sums={name: total(f"sum {name}") for name in values},
         square_sums={name: total(f"square {name}") for name in values},
     )
@@ -89,21 +96,34 @@ def columns(*names: str | None) -> dict[str, nw.Expr]:
     return {name: nw.col(name) for name in names if name}
 
 
-def _weights(request: Request) -> dict[str, nw.Expr]:
-    """Each row's weight and its part of its person's squared weight, where those are not 1."""
-    sums = {"weight": nw.col(request.weight_column)} if request.weight_column else {}
-    if request.id:
-        # A person's rows may all be alike, so together they are worth one person.
-        weight = sums.get("weight", nw.lit(1.0))
-        whole = weight.sum() if sums else nw.len()
-        for name, within in {"square": (), "stratum_square": request.given}.items():
-            of_person = whole.over(request.id, *within)
-            sums[name] = weight * nw.when(nw.col(request.id).is_null()).then(weight).otherwise(
-                of_person
-            )
-    elif request.sampling_weight:
-        sums["square"] = sums["weight"] * sums["weight"]
-    return sums
+def _weights(source: Source, within: Sequence[str]) -> tuple[nw.LazyFrame[Any], dict[str, nw.Expr]]:
+    """Each row's weight, and its parts of a person and of their squared weight, if not 1."""
+    request, frame = source.request, source.frame
+    weight = nw.col(request.weight_column) if request.weight_column else nw.lit(1.0)
+    if not (person := request.id):
+        sums = {"weight": weight} if request.weight_column else {}
+        return frame, sums | ({"square": weight * weight} if request.sampling_weight else {})
+
+    def of_person(value: nw.Expr) -> nw.Expr:
+        total = value.sum().over(person, *within)
+        return nw.when(nw.col(person).is_null()).then(value).otherwise(total)
+
+    # A person's decided rows share one vote. They may all be alike, so it is worth one person.
+    part, is_decided = nw.col(_PART), (~nw.col(request.decision).is_null()).cast(nw.Float64)
+    frame = frame.with_columns(is_decided.alias(_PART))
+    frame = frame.with_columns(nw.when(of_person(part) > 0).then(part).otherwise(1.0).alias(_PART))
+    if not request.sampling_weight:
+        frame = frame.with_columns(part * weight)
+    shared = nw.when(part > 0).then(part / of_person(part)).otherwise(0.0)
+    if not request.sampling_weight:  # a row without an id keeps its own count of people
+        return frame, {"weight": nw.when(nw.col(person).is_null()).then(part).otherwise(shared)}
+    own = part * weight
+    square = own * of_person(own)
+    return frame.with_columns(shared.alias(_PART)), {
+        "person": part,
+        "weight": own,
+        "square": square,
+    }
 
 
 def refuse_many_values(source: Source) -> None:

@@ -23,7 +23,6 @@ from fairpath.core.intervals import (
     Measure,
     Shares,
     Undefined,
-    bonferroni_z,
     least_of_pairs,
 )
 
@@ -31,6 +30,7 @@ Verdict = Literal["met", "not met", "flagged", "too little data"]
 SPARED = "rejection_rate"  # the good outcome's rate, where being selected is the harm
 RARE_SHARE = 0.02  # of the people whose category is known: 6 RCNY § 5-301(d)
 ROUNDING = 1e-9
+EXCLUDED = Undefined("excluded as a rare category")
 _TOO_FEW = Undefined("fewer than two groups have this rate")
 
 
@@ -42,7 +42,7 @@ class Evidence:
     higher: str
     lower: str
     rates: tuple[float, float]
-    gap: Estimate  # its interval allows for every comparison in the report
+    gap: Estimate  # the lower end allows for every comparison in the report
     exact_p: float | None = None  # Fisher's, for this pair alone, where a small one is flagged
 
     @property
@@ -88,11 +88,12 @@ class Judge:
         }
         self._least_gaps[SPARED] = self._least_gaps[SELECTION].T
 
-        self.small = selection.sizes < request.min_group - ROUNDING
+        people = np.rint(tally.people_in(SELECTED + REJECTED))
+        self.small = people < request.min_group
         self._compared = np.flatnonzero(~unknown & selection.defined)
-        people = tally.people_in(SELECTED + REJECTED)
         least = RARE_SHARE * people[self._compared].sum() if request.exclude_rare else 0
         included = self._compared[people[self._compared] >= least]
+        self._included = included
         self._large = included[~self.small[included]]
         # Local Law 144 divides by the highest category, however small.
         self._may_be_reference = included if request.ll144 or len(self._large) < 2 else self._large
@@ -107,21 +108,23 @@ class Judge:
 
     def impact_ratios(self, named: int | None) -> dict[int, Measure]:
         """Each compared group's chance of the good outcome over the reference's."""
-        compared, reference, good = self._compared, self.reference(named), self._rates[self._good]
+        compared, reference, good = self._included, self.reference(named), self._rates[self._good]
+        excluded: dict[int, Measure] = dict.fromkeys(self._compared.tolist(), EXCLUDED)
         if reference is None or not good.values[reference]:
-            return dict.fromkeys(compared.tolist(), self._why_no_ratio())
+            return excluded | dict.fromkeys(compared.tolist(), self._why_no_ratio())
         rates = good.take(compared)
         values = rates.values / good.values[reference]
         # Unless one is named, the interval allows for whichever group is truly highest.
         is_named = named in self._large.tolist()
         rivals = np.isin(compared, reference if is_named else self._may_be_reference)
-        z = bonferroni_z(2 * (int(rivals.sum()) - 1))
-        over_each, each_over = rates.least_ratios(), rates.least_ratios(z)
+        over_each = rates.least_ratios()
+        each_over = self._confirmed(self._good, compared, rates.least_ratios(self._z))
         np.fill_diagonal(over_each, 1)
         np.fill_diagonal(each_over, 1)
         lows, highs = over_each[:, rivals].min(axis=1), 1 / each_over[rivals].max(axis=0)
         ratios = map(Estimate, values.tolist(), lows.tolist(), highs.tolist(), strict=True)
-        return dict(zip(compared.tolist(), ratios, strict=True))
+        own = {reference: Estimate(1.0, 1.0, 1.0)}
+        return excluded | dict(zip(compared.tolist(), ratios, strict=True)) | own
 
     def criteria(self) -> dict[str, Criterion]:
         wanted = {
@@ -142,9 +145,9 @@ class Judge:
 
     def pair(self, rate: str, higher: int, lower: int, *, exact: bool = False) -> Evidence:
         """With `exact`, a pair that has a small group gets Fisher's test."""
-        rates, least = self._rates[rate], self._least_gaps[rate]
+        rates = self._rates[rate]
         high, low = rates.values[[higher, lower]].tolist()
-        gap = Estimate(high - low, float(least[higher, lower]), -float(least[lower, higher]))
+        gap = rates.gap(higher, lower, self._z)
         tested = (
             exact and self.small[[higher, lower]].any() and rates.sizes[[higher, lower]].min() > 1
         )
@@ -229,10 +232,13 @@ class Judge:
         )
 
     def _ratio_bounds(self, rate: str, groups: Ints, least_ratios: Floats) -> Floats:
+        bounds = self._confirmed(rate, groups, least_ratios)
+        return _higher_first(bounds, self._rates[rate].take(groups))
+
+    def _confirmed(self, rate: str, groups: Ints, least_ratios: Floats) -> Floats:
         """A ratio is clearly above 1 only if the gap is clear."""
         is_clear = self._least_gaps[rate][np.ix_(groups, groups)] > 0
-        bounds = np.where(is_clear, least_ratios, np.minimum(least_ratios, 1))
-        return _higher_first(bounds, self._rates[rate].take(groups))
+        return np.where(is_clear, least_ratios, np.minimum(least_ratios, 1))
 
     def _evidence(self, rate: str, groups: Ints, bounds: Floats, margin: float) -> Evidence:
         """The largest pair whose bound is beyond the margin, or else the highest bound."""

@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from fairpath.auditing.decisions import charts
-from fairpath.auditing.decisions.criteria import ROUNDING, Criterion, Evidence, Verdict
-from fairpath.auditing.decisions.groups import AuditTable, GroupFigures, selection_rates
-from fairpath.auditing.decisions.local_law_144 import LocalLawTable, law_findings, stray_labels
+from fairpath.auditing.decisions.criteria import Criterion, Evidence, Verdict
+from fairpath.auditing.decisions.groups import AuditTable, selection_rates
+from fairpath.auditing.decisions.local_law_144 import LocalLawTable, law_cautions, law_findings
 from fairpath.auditing.decisions.request import Request
 from fairpath.auditing.decisions.result import Audit
 from fairpath.auditing.decisions.score_report import score_findings
@@ -29,14 +29,15 @@ from fairpath.auditing.decisions.wording import (
     with_size,
 )
 from fairpath.core.criteria import CRITERIA, RATES, SELECTION, judged_rates
-from fairpath.core.intervals import Estimate, bonferroni_z, difference
+from fairpath.core.intervals import FALSE_ALARMS, Estimate, bonferroni_z, difference
 from fairpath.report.document import (
     Finding,
     Standing,
     capitalized,
-    interval,
     points,
     quoted,
+    ratio_interval,
+    ratio_value,
     signed_points,
 )
 from fairpath.report.findings import caution
@@ -60,10 +61,11 @@ def findings(audit: Audit) -> list[Finding]:
         found = [Finding(nothing, standing=Standing.LEAD)]
     elif all(finding.standing >= Standing.MET for finding in found):
         overall = " overall" if audit.conditional else ""
-        aside = ", small groups aside" if any(map(_has_small, audit.tables)) else ""
+        large = f" among groups of {audit.request.min_group:,} or more"
+        aside = large if any(map(_has_small, audit.tables)) else ""
         found.append(Finding(f"Every criterion is met{overall}{aside}.", standing=Standing.LEAD))
     if audit.local_law_144:
-        found += [finding for table in _by_column(audit) for finding in stray_labels(table)]
+        found += law_cautions(audit.tables)
     return [*found, *_changes(audit), *map(caution, _cautions(audit))]
 
 
@@ -202,6 +204,7 @@ class _Test:
             harm = min(harm, INDIRECT)  # a part leads only if its gap is clearly the larger
         return replace(
             found,
+            verdict="differs" if self.verdict == "too little data" else self.verdict,
             more=self._wider_gap(pair),
             harm=harm,
             size=pair.gap.low if self.is_part else pair.gap.value,
@@ -213,7 +216,7 @@ class _Test:
         ratio = self.criteria.get(_RATIO)
         if ratio and ratio.verdict == "flagged" and _same_groups(pair, ratio.widest):
             return (
-                f" The gap is real; only whether the ratio, {interval(ratio.measure)}, is under "
+                f" The gap is real; only whether the ratio, {ratio_interval(ratio.measure, ratio.margin)}, is under "
                 f"{ratio.margin:.3g} is uncertain."
             )
         return f" The gap is real; only whether it {self._open_question} is uncertain."
@@ -239,63 +242,69 @@ class _Test:
         if failed == [_LOG_RATIO]:
             yield "That fails differential fairness: the rarer outcome is far likelier for one group."
         ratio = self.criteria.get(_RATIO)
-        if ratio is None or ratio.widest is None or self.where:
+        if ratio is None or ratio.widest is None or self.where or self.request.ll144:
             return
         name = self._ratio_name
         if not _same_groups(pair, ratio.widest):
             name += f" for {quoted(ratio.widest.lower)} against {quoted(ratio.widest.higher)}"
         if ratio.verdict == "not met":
-            yield f"The 80% rule is not met: the {name} is {ratio.measure.value:.3f}."
+            yield f"The 80% rule is not met: the {name} is {ratio_value(ratio.measure, ratio.margin)}."
         elif ratio.verdict == "flagged" and (
             self.verdict == "not met" or not _same_groups(pair, ratio.widest)
         ):
-            yield f"The 80% rule flags the {name}, {interval(ratio.measure)}."
+            yield f"The 80% rule flags the {name}, {ratio_interval(ratio.measure, ratio.margin)}."
 
     def _flagged(self, ratio: Criterion) -> Finding:
         pair = ratio.widest
         assert pair is not None
+        is_small = any(self.table.group(name).small for name in (pair.lower, pair.higher))
+        chance = ("The numbers are small. " if is_small else "") + may_be_chance(pair.exact_p)
         text = (
             f"The 80% rule flags {self.table.name}: {self._contrast((pair.lower, pair.higher))}, "
-            f"a {self._ratio_name} of {interval(ratio.measure)}. {may_be_chance(pair.exact_p)}"
+            f"a {self._ratio_name} of {ratio_interval(ratio.measure, ratio.margin)}. {chance}"
         )
         found = self._about(
-            pair, text, Standing.FLAGGED, ratio_figure(interval(ratio.measure), pair.exact_p)
+            pair,
+            text,
+            Standing.FLAGGED,
+            ratio_figure(ratio_interval(ratio.measure, ratio.margin), pair.exact_p),
         )
-        also = [group for group in self._under(ratio.margin) if group.name != pair.lower]
+        also = [group for group in self.table.low_ratios if group.name != pair.lower]
         if self.table.reference != pair.higher:  # the table's ratios are against another group
             also = []
-        return replace(found, more=also_under(ratio.margin, also), size=pair.gap.low)
+        more = also_under(ratio.margin, [group for group in also if not group.small])
+        return replace(found, who=pair.lower, against=pair.higher, more=more, size=pair.gap.low)
 
     def unjudged(self) -> Iterator[Finding]:
-        """A small group that the verdicts leave aside, though its observed ratio is too low."""
+        """The small groups that the verdicts leave aside, though their ratios are too low."""
         table, ratio = self.table, self.criteria[_RATIO]
-        small = [group for group in self._under(ratio.margin) if group.small]
-        if not small or table.reference is None or ratio.verdict in ("not met", "flagged"):
+        fails = ratio.verdict in ("not met", "flagged")
+        judged = ratio.widest.lower if fails and ratio.widest else None
+        small = [group for group in table.low_ratios if group.small and group.name != judged]
+        if not small or table.reference is None or (fails and self.is_part):
             return
-        group, *others = sorted(small, key=lambda group: -group.n)
+        group, *others = small
         reference = table.group(table.reference)
         sides = group.name, reference.name
-        exact_p = selection_rates(group, reference).exact_p(0, 1)
+        text, exact_p = also_under(ratio.margin, small), None
+        if not fails:
+            exact_p = selection_rates(group, reference).exact_p(0, 1)
+            text = (
+                f"{with_size(group)} is too small to judge: {self._contrast(sides)}, a "
+                f"{self._ratio_name} of {ratio_value(group.impact_ratio, ratio.margin)}. "
+                f"{may_be_chance(exact_p)} {also_under(ratio.margin, others)}"
+            )
         yield Finding(
-            f"In {table.name}, {with_size(group)} is too small to judge: {self._contrast(sides)}, a "
-            f"{self._ratio_name} of {group.impact_ratio.value:.3f}. {may_be_chance(exact_p)}",
+            text.strip(),
             "too little data",
-            standing=Standing.UNSURE,
-            more=also_under(ratio.margin, others),
+            standing=Standing.CAUTION if self.is_part else Standing.CONTEXT,
             what=f"small groups of {table.name}",
             who=group.name,
             against=reference.name,
-            figure=ratio_figure(interval(group.impact_ratio), exact_p),
+            figure=ratio_figure(ratio_interval(group.impact_ratio, ratio.margin), exact_p),
             people=group.n + reference.n,
-            harm=INDIRECT,
-            topics=frozenset(("small", column) for column in table.by),
-            chart=charts.rates(f"Selected, by {table.name}", table, [SELECTION], sides),
+            topics=frozenset([("small", table.by)]),
         )
-
-    def _under(self, least: float) -> list[GroupFigures]:
-        """The groups with a lower impact ratio."""
-        ratios = ((group, group.impact_ratio.value) for group in self.table.compared)
-        return [group for group, ratio in ratios if ratio is not None and ratio < least - ROUNDING]
 
     def _not_shown(self, criterion: Criterion) -> Finding:
         pair, gap = criterion.widest, criterion.measure
@@ -346,10 +355,9 @@ class _Test:
 
 
 def _law_says_it(law: LocalLawTable, test: _Test) -> bool:
-    """Unless a tiny highest category blurs every ratio, while two other categories clearly differ."""
-    shortfalls = [row.shortfall for row in law.categories if row.shortfall]
-    is_as_clear = not test.clear_pair or any(gap.low > 0 for gap in shortfalls)
-    return test.rate == SELECTION and bool(shortfalls) and is_as_clear
+    """Unless the clearest gap is of a category that the law does not flag."""
+    flagged, pair = {row.name for row in law.categories if row.flagged}, test.clear_pair
+    return test.rate == SELECTION and bool(flagged) and (not pair or pair.lower in flagged)
 
 
 def _pooled(test: _Test, conditional: Conditional) -> Finding:
@@ -364,7 +372,8 @@ def _pooled(test: _Test, conditional: Conditional) -> Finding:
         return found
     gap, topics = difference(first, second), found.topics
     pooled = adjusted[found.who].selection_rate - adjusted[found.against].selection_rate
-    if not gap.excludes_zero:
+    common = conditional.common_difference
+    if not (gap.excludes_zero and common and common.p < FALSE_ALARMS):
         outcome = f"But at the same mix of {given} no gap is clear"
     elif gap.value * pooled < 0:
         outcome = f"But at the same mix of {given} the gap reverses"
@@ -427,9 +436,9 @@ def _cautions(audit: Audit) -> Iterator[str]:
     yield from audit.notes
     if request.sampling_weight:
         effective = sum(group.effective_n for group in audit.tables[0].groups)
-        yield f"Rates are weighted, with intervals as for about {effective:,.0f} people."
+        yield f"Rates are weighted, with an effective sample size of {effective:,.0f}."
     small = dict.fromkeys(
-        f"{quoted(group.name)} ({group.effective_n:,.0f})"
+        f"{quoted(group.name)} ({group.n:,})"
         for table in audit.tables
         for group in table.compared
         if group.small
@@ -442,7 +451,7 @@ def _cautions(audit: Audit) -> Iterator[str]:
         if any(group.name.upper() == "NA" for group in table.compared):
             yield "NA is compared as a group; if it means unknown, name it with --unknown."
         if unknown := sum(group.n for group in table.groups if group.unknown):
-            people = counted(unknown, "row") if request.id else counted(unknown, "person", "people")
+            people = counted(unknown, "person", "people")
             yield f"Shown but never compared: {people} of unknown {table.by[0]}."
     if audit.without_decision:
         yield f"Left out for having no decision: {audit.without_decision:,}."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fairpath.auditing.decisions.counts import Counts, Tally
-from fairpath.auditing.decisions.criteria import Criterion, Evidence, Judge
+from fairpath.auditing.decisions.criteria import ROUNDING, Criterion, Evidence, Judge
 from fairpath.auditing.decisions.request import Request
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.criteria import FN, FP, RATES, REJECTED, SELECTED, SELECTION, TN, TP, UNDECIDED
@@ -124,11 +124,11 @@ class GroupFigures(_EveryRate):
 
     Attributes:
         group: Its label in each group column; for people who lack one, only "unknown".
-        n: People with a decision; or rows, where people have several.
-        effective_n: Kish's effective number of people, which the intervals rest on.
+        n: People with a decision. One with several rows counts once.
+        effective_n: What the intervals rest on: `n`, or with sampling weights Kish's sample size.
         selected: Those of `n` who were selected.
         undecided: Those without a decision.
-        small: Whether `effective_n` is under `min_group`.
+        small: Whether `n` is under `min_group`.
         unknown: Whether a label is missing. Such a group is never compared.
         confusion: The confusion matrix, weighted if there are weights; None without `truth`.
         impact_ratio: The selection rate over that of the table's `reference`. With `adverse`,
@@ -186,6 +186,14 @@ class AuditTable:
 
     def group(self, name: str) -> GroupFigures:
         return next(group for group in self.groups if group.name == name)
+
+    @property
+    def low_ratios(self) -> list[GroupFigures]:
+        """The groups whose impact ratio is under the 80% rule's margin, the lowest first."""
+        least = self.criteria["four_fifths"].margin - ROUNDING
+        ratios = [(group.impact_ratio.value, group) for group in self.compared]
+        low = [(ratio, group) for ratio, group in ratios if ratio is not None and ratio < least]
+        return [group for _, group in sorted(low, key=lambda entry: entry[0])]
 
     def baseline(self, request: Request) -> int | None:
         """The position of the group that others' scores and changes are measured from.

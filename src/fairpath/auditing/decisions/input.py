@@ -198,6 +198,13 @@ def _check_weights(source: Source) -> None:
             f"'{request.decision}' is more than '{request.out_of}'. --decision counts the people "
             "selected, and --out-of all who applied",
         )
+        selected, applicants = nw.col(request.decision), nw.col(request.out_of)
+        is_sum = (2 * selected == selected.sum()) & (2 * applicants == applicants.sum())
+        source.refuse_rows(
+            is_sum & ((applicants > 0).cast(nw.Int64).sum() > 2),
+            "a row that is the sum of the others looks like a row of totals, whose people would be "
+            "counted twice. Delete it or, if it is a real group, split it over two rows",
+        )
 
 
 def _ids(request: Request, headers: Sequence[str]) -> list[str]:

@@ -1,25 +1,27 @@
 """A New York City Local Law 144 bias audit (6 RCNY § 5-301): its tables, findings and section."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from fairpath.auditing.decisions import charts
-from fairpath.auditing.decisions.criteria import RARE_SHARE, ROUNDING
+from fairpath.auditing.decisions.criteria import EXCLUDED, RARE_SHARE, ROUNDING
 from fairpath.auditing.decisions.groups import AuditTable, GroupFigures, selection_rates
 from fairpath.auditing.decisions.request import Request
 from fairpath.auditing.decisions.wording import (
     DIRECT,
     INDIRECT,
+    NOT_RULED_OUT,
     SOLID,
-    also_under,
     may_be_chance,
     ratio_figure,
     row_label,
     small_note,
     with_size,
 )
-from fairpath.core.intervals import Estimate
+from fairpath.core.arrays import Floats
+from fairpath.core.intervals import Z95, Estimate
 from fairpath.report.document import (
     Finding,
     Grid,
@@ -28,16 +30,15 @@ from fairpath.report.document import (
     Standing,
     figure,
     first_few,
-    interval,
+    points,
     quoted,
+    ratio_interval,
+    ratio_value,
+    style_beside,
 )
+from fairpath.report.findings import caution, ranked
 from fairpath.tables.genders import genders_of, plain
-
-# Words of the EEO-1 report's race and ethnicity categories, as `plain` writes them.
-_RACES = re.compile(
-    "hispanic|latin|white|caucasian|black|african|hawaiian|pacific|asian|american?indian"
-    "|amerindian|alaska|nativeamerican|(two|2)(ormore)?races|twoormore|multiracial"
-)
+from fairpath.tables.races import names_a_race
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,9 @@ class Category:
     excluded: bool  # from the impact ratios; its count and rate are still published
     flagged: bool  # its ratio is under four fifths, or what `tolerance` makes of that
     small: bool
-    # If flagged, the reference's rate minus its own, allowing for every comparison in the report.
-    shortfall: Estimate | None
-    exact_p: float | None  # Fisher's test of that pair alone, if either is small
+    against: str | None  # if flagged, the category that shows best whether its gap is real
+    shortfall: Estimate | None  # that one's rate minus its own, allowing for every comparison
+    exact_p: float | None  # Fisher's test of that pair alone, if chance is not ruled out
 
     @property
     def name(self) -> str:
@@ -68,29 +69,31 @@ class LocalLawTable:
     reference: str | None
 
 
-def local_law_table(table: AuditTable, request: Request, z: float) -> LocalLawTable:
+def local_law_table(table: AuditTable, z: float) -> LocalLawTable:
     """The ratios are the audit's own, so that no group has two."""
     known = [group for group in table.groups if not group.unknown]
-    least = RARE_SHARE * sum(group.n for group in known) if request.exclude_rare else 0
+    rated = [group for group in known if group.impact_ratio.value is not None]
+    least_gaps = selection_rates(*rated).confirmed_differences(z) if rated else np.empty((0, 0))
+    gaps_to = dict(zip((group.name for group in rated), least_gaps.T, strict=True))
+    flagged = {group.name for group in table.low_ratios}
 
     def category(group: GroupFigures) -> Category:
-        ratio = None if group.n < least else group.impact_ratio.value
-        flagged = ratio is not None and ratio < 1 - request.tolerance - ROUNDING
-        shortfall = exact_p = None
-        if flagged and table.reference:
-            pair = table.group(table.reference), group
-            rates = selection_rates(*pair)
+        against = shortfall = exact_p = None
+        if group.name in flagged:
+            against = _rival(group, table, rated, gaps_to[group.name])
+            rates = selection_rates(against, group)
             shortfall = rates.gap(0, 1, z)
-            exact_p = rates.exact_p(0, 1) if any(at.small for at in pair) else None
+            exact_p = None if shortfall.low > 0 else rates.exact_p(0, 1)
         return Category(
             group=group.group,
             applicants=group.n,
             selected=group.selected,
             rate=group.selection_rate.value,
-            impact_ratio=ratio,
-            excluded=group.n < least,
-            flagged=flagged,
+            impact_ratio=group.impact_ratio.value,
+            excluded=group.impact_ratio == EXCLUDED,
+            flagged=group.name in flagged,
             small=group.small,
+            against=against.name if against else None,
             shortfall=shortfall,
             exact_p=exact_p,
         )
@@ -100,75 +103,142 @@ def local_law_table(table: AuditTable, request: Request, z: float) -> LocalLawTa
     return LocalLawTable(table.by, table.decision, categories, unknown, table.reference)
 
 
+def _rival(
+    own: GroupFigures, table: AuditTable, rated: Sequence[GroupFigures], least_gaps: Floats
+) -> GroupFigures:
+    """The highest category, unless another shows the gap more solidly."""
+    least, ratio = table.criteria["four_fifths"].margin, own.impact_ratio.value or 0
+
+    def merit(entry: tuple[GroupFigures, float]) -> tuple[bool, bool, bool, float]:
+        other, gap = entry
+        is_clear, is_highest = gap > 0, other.name == table.reference
+        is_far_above = ratio < least * (other.impact_ratio.value or 0) - ROUNDING
+        is_solid = not other.small and (is_clear or is_far_above)
+        return is_clear, is_solid, is_highest and (is_clear or not is_solid), gap
+
+    return max(zip(rated, least_gaps.tolist(), strict=True), key=merit)[0]
+
+
 def law_findings(
     tables: Sequence[AuditTable], laws: Sequence[LocalLawTable], request: Request
 ) -> Iterator[Finding]:
-    """Each flagged category, and the lowest ratio of all."""
-    rows = [
-        (table, law, row)
-        for table, law in zip(tables, laws, strict=False)
-        for row in law.categories
-        if row.impact_ratio is not None and len(table.compared) > 1
-    ]
+    """The flagged categories of each table, and the lowest ratio of all."""
     least = 1 - request.tolerance
-    yield from (_flagged(table, law, row, least) for table, law, row in rows if row.flagged)
-    if rows:
-        table, _, row = min(rows, key=lambda entry: entry[2].impact_ratio or 0)
-        whose = with_size(table.group(row.name))
+    for table, law in zip(tables, laws, strict=False):
+        found = ranked(_flagged(table, row, least) for row in law.categories if row.flagged)
+        if not found:
+            continue
+        first, *others = found
+        yield replace(first, text=first.text + _more_flagged(table, others, least))
+        # Doubtful gaps from one small category would all say the same.
+        yield from (
+            at
+            for at in others
+            if at.standing == Standing.CLEAR or not table.group(at.against).small
+        )
+    rated = [
+        (table, group)
+        for table in tables[: len(laws)]
+        for group in table.compared
+        if group.impact_ratio.value is not None and len(table.compared) > 1
+    ]
+    if rated:
+        table, group = min(rated, key=lambda entry: entry[1].impact_ratio.value or 0)
+        ratio = ratio_value(group.impact_ratio, least)
         yield Finding(
-            f"The lowest impact ratio is {row.impact_ratio:.3f}, for {whose}.",
+            f"The lowest impact ratio is {ratio}, for {with_size(group)}.",
             standing=Standing.CONTEXT,
-            topics=frozenset([(table.name, row.name)]),
+            topics=frozenset([(table.name, group.name)]),
         )
 
 
-def _flagged(table: AuditTable, law: LocalLawTable, row: Category, least: float) -> Finding:
-    assert table.reference is not None and row.shortfall is not None
-    own, highest = table.group(row.name), table.group(table.reference)
-    is_clear = row.shortfall.low > 0
-    text = (
-        f"By {table.name}, {with_size(own)} has an impact ratio of {row.impact_ratio:.3f}: "
-        f"{row.rate:.1%} were selected, against {highest.selection_rate.value:.1%} of the highest "
-        f"category, {with_size(highest)}. "
-    )
-    text += "Chance does not explain the gap." if is_clear else may_be_chance(row.exact_p)
-    others = [table.group(at.name) for at in law.categories if at.flagged and at is not row]
-    if others and len(table.by) == 1:
-        text += f" {also_under(least, others)}"
-    sides = row.name, highest.name
+def _flagged(table: AuditTable, row: Category, least: float) -> Finding:
+    assert table.reference and row.against and row.shortfall
+    own, other, highest = map(table.group, (row.name, row.against, table.reference))
+    is_clear, ratio = row.shortfall.low > 0, ratio_value(own.impact_ratio, least)
+    chance = "Chance does not explain the gap." if is_clear else may_be_chance(row.exact_p)
+    if not is_clear and row.exact_p is None and selection_rates(other, own).gap(0, 1, Z95).low > 0:
+        chance = f"Taken alone, this pair differs; {NOT_RULED_OUT}"
+    against = f"were selected, against {other.selection_rate.value:.1%} of"
+    if other is highest:
+        text = (
+            f"{with_size(own)} has an impact ratio of {ratio}: {row.rate:.1%} {against} the "
+            f"highest category, {with_size(highest)}. {chance}"
+        )
+        size = ratio_figure(ratio_interval(own.impact_ratio, least), row.exact_p)
+    else:
+        text = (
+            f"{row.rate:.1%} of {with_size(own)} {against} {with_size(other)}. {chance} The law "
+            f"divides by {with_size(highest)}, for an impact ratio of {ratio}."
+        )
+        size = points(row.shortfall)
     # A column leads the intersection, which only divides the same people further.
     harm = DIRECT if len(table.by) > 1 else SOLID
+    sides = row.name, other.name
     return Finding(
-        text,
+        f"By {table.name}, {text}",
         "flagged",
         standing=Standing.CLEAR if is_clear else Standing.FLAGGED,
         what=f"the impact ratio by {table.name}",
         who=row.name,
-        against=highest.name,
-        figure=ratio_figure(interval(own.impact_ratio), row.exact_p),
-        people=own.n + highest.n,
-        harm=INDIRECT if own.small or highest.small else harm,
-        size=row.shortfall.value,
+        against=other.name,
+        figure=size,
+        people=own.n + other.n,
+        harm=INDIRECT if own.small or other.small else harm,
+        size=-(row.impact_ratio or 0) if is_clear else row.shortfall.low,
         topics=frozenset([table.name, (table.name, row.name)]),
         chart=charts.impact_ratios(table, least, sides),
     )
 
 
-def stray_labels(table: AuditTable) -> Iterator[Finding]:
-    """A label that names neither a sex nor a race can be the highest, and so change every ratio."""
-    labels = [group.name for group in table.compared]
-    stray = [
-        label
-        for label, gender in zip(labels, genders_of(labels), strict=True)
-        if gender not in ("female", "male") and not _RACES.search(plain(label))
-    ]
-    if stray:
-        yield Finding(
-            f"In {table.by[0]}, the law has no category {first_few(map(quoted, stray))}. Every label is compared "
-            "unless --unknown names it.",
-            standing=Standing.LEAD if len(stray) < len(labels) else Standing.CAUTION,
-            harm=DIRECT,
+def _more_flagged(table: AuditTable, others: Sequence[Finding], least: float) -> str:
+    """How many, and the most solid of them."""
+    if not others:
+        return ""
+    worst = table.group(others[0].who)
+    which = "is flagged:" if len(others) == 1 else "are flagged, such as"
+    ratio = ratio_value(worst.impact_ratio, least)
+    return f" {len(others)} more {which} {with_size(worst)} at {ratio}."
+
+
+def law_cautions(tables: Sequence[AuditTable]) -> Iterator[Finding]:
+    """Where the labels or the columns are not those of the law, or one person sways every ratio."""
+    covered = set()
+    for table in {table.by: table for table in tables if len(table.by) == 1}.values():
+        labels = [group.name for group in table.compared]
+        kinds = [
+            "sex"
+            if gender in ("female", "male")
+            else "race"
+            if names_a_race(plain(label))
+            else None
+            for label, gender in zip(labels, genders_of(labels), strict=True)
+        ]
+        covered |= set(kinds)
+        if stray := [label for label, kind in zip(labels, kinds, strict=True) if not kind]:
+            yield Finding(
+                f"In {table.by[0]}, the law has no category {first_few(map(quoted, stray))}. "
+                "Every label is compared unless --unknown names it.",
+                standing=Standing.LEAD if any(kinds) else Standing.CAUTION,
+                harm=DIRECT,
+            )
+    if lacking := [kind for kind in ("sex", "race") if kind not in covered]:
+        yield caution(
+            f"The law also wants {' and '.join(lacking)}, and the intersection of sex and race: "
+            "name both columns with --group."
         )
+    if any(map(_highest_is_rare, tables)):
+        yield Finding(
+            "A tiny highest category sways every ratio: --exclude-rare leaves out rare ones.",
+            standing=Standing.CONTEXT,
+        )
+
+
+def _highest_is_rare(table: AuditTable) -> bool:
+    if table.reference is None:
+        return False
+    highest = table.group(table.reference)
+    return highest.small and highest.n < RARE_SHARE * sum(group.n for group in table.compared)
 
 
 def law_section(laws: Sequence[LocalLawTable], request: Request) -> Section:
@@ -193,9 +263,9 @@ def _law_table(table: LocalLawTable, request: Request) -> Grid:
             [
                 row_label(row.name, small=row.small and row.applicants > 0),
                 f"{row.applicants:,}",
-                f"{row.selected:,}",
+                f"{round(row.applicants * (row.rate or 0), 1):,.12g}",
                 figure(row.rate, ".1%"),
-                _law_ratio(row),
+                _law_ratio(row, 1 - request.tolerance),
             ]
             for row in table.categories
         ],
@@ -206,6 +276,8 @@ def _law_table(table: LocalLawTable, request: Request) -> Grid:
 def _law_note(table: LocalLawTable, request: Request) -> str:
     sentences = [f"Ratios are against “{table.reference}”."] if table.reference else []
     sentences.append(f"{table.unknown:,} assessed in an unknown category are left out.")
+    if request.id:
+        sentences.append("Someone selected on half of their rows counts as half selected.")
     if any(row.flagged for row in table.categories):
         sentences.append(
             f"Ratios under {1 - request.tolerance:.3g} are flagged; this law sets no pass mark."
@@ -213,14 +285,15 @@ def _law_note(table: LocalLawTable, request: Request) -> str:
     if any(row.excluded for row in table.categories):
         sentences.append(
             "Categories under 2% of the people of known category are excluded from the ratios, "
-            f"as 6 RCNY § 5-301(d) allows. The auditor's reason: {request.exclude_rare}"
+            f"as 6 RCNY § 5-301(d) allows. The auditor's reason: {quoted(request.exclude_rare or '')}."
         )
     if any(row.small and row.applicants for row in table.categories):
         sentences.append(small_note(request.min_group))
     return " ".join(sentences)
 
 
-def _law_ratio(row: Category) -> str:
+def _law_ratio(row: Category, least: float) -> str:
     if row.excluded:
         return "excluded"
-    return ("flagged: " if row.flagged else "") + figure(row.impact_ratio)
+    style = style_beside(least, row.impact_ratio or 0)
+    return ("flagged: " if row.flagged else "") + figure(row.impact_ratio, style)

@@ -30,7 +30,10 @@ from fairpath.report.document import (
     p_value,
     points,
     quoted,
+    ratio_interval,
+    ratio_value,
     signed_points,
+    style_beside,
 )
 from fairpath.report.findings import document_of, ranked
 from fairpath.report.terms import CLASSIFIER_TERMS
@@ -38,7 +41,6 @@ from fairpath.tables.labels import counted, some
 
 _TERMS = {
     "Points": "Percentage points. Brackets hold the range that chance allows.",
-    "Margin": "The largest gap between groups that counts as fair here. You set it with --margin.",
     "Mean error": "Prediction minus outcome, on average. Above 0, a group is over-predicted.",
 }
 _MOST_FINDINGS = 16
@@ -53,10 +55,13 @@ _GUIDE = Grid(
 def audit_document(audit: Audit, read: Sequence[str] = ()) -> Document:
     """`read` says how the table was read, which the result of the same rows does not depend on."""
     request, found = audit.request, ranked(findings(audit))
-    size = counted(audit.people, "row") if request.id else counted(audit.people, "person", "people")
+    size = counted(audit.people, "person", "people")
     examined = [*read, f"{size}.", f"Selected means that {audit.selected_means}."]
     if request.adverse:
         examined.append("Being selected is the harm.")
+    margin = (
+        f"The largest gap that counts as fair here: {100 * request.margin:.3g} points (--margin)."
+    )
     kind = "Local Law 144 bias audit" if audit.local_law_144 else "Fairness audit"
     return document_of(
         f"{kind} of {some(request.decisions)} by {some(request.groups)}",
@@ -64,7 +69,7 @@ def audit_document(audit: Audit, read: Sequence[str] = ()) -> Document:
         list(_sections(audit, found)),
         synthetic=audit.synthetic,
         examined=" ".join(examined).removesuffix("."),
-        terms=CLASSIFIER_TERMS | _TERMS,
+        terms=CLASSIFIER_TERMS | _TERMS | {"Margin": margin},
     )
 
 
@@ -107,7 +112,7 @@ def _rates(table: AuditTable, model: Audit) -> Grid:
         notes.append(f"Impact ratios divide each {rate} by that of {quoted(table.reference)}.")
     if any(group.small and group.n for group in table.groups):
         notes.append(small_note(request.min_group))
-    header = ["Group", "Rows" if request.id else "People", "Selected (95%)", "Impact ratio"]
+    header = ["Group", "People", "Selected (95%)", "Impact ratio"]
     return Grid(
         f"By {table.name}: {request.decision}",
         [*header, *(RATES[rate].title for rate in errors)],
@@ -116,7 +121,7 @@ def _rates(table: AuditTable, model: Audit) -> Grid:
                 _row_name(group),
                 f"{group.n:,}",
                 interval(group.selection_rate, ".1%"),
-                figure(group.impact_ratio.value),  # at two places, 0.796 would read as four fifths
+                ratio_value(group.impact_ratio, 1 - request.tolerance),
                 *(figure(group.rate(rate).value, ".1%") for rate in errors),
             ]
             for group in table.groups
@@ -134,7 +139,7 @@ def _criteria(audit: Audit) -> Grid:
             [
                 f"{table.name}, for {model.request.decision}" if several else table.name,
                 CRITERIA[name].title,
-                found.verdict,
+                _verdict(found),
                 _between(found),
                 _worst_case(name, found),
                 _margin(name, found),
@@ -145,13 +150,20 @@ def _criteria(audit: Audit) -> Grid:
         ],
         "A criterion is met when its whole interval is within the margin, "
         "and not met when all of it is beyond. "
-        "The intervals allow for every comparison here, "
-        "so searching many groups does not by itself give a finding. "
+        "Each interval allows for every comparison here and covers the worst of all pairs, "
+        "so with over two groups it can differ from that of the pair named. "
         "The 80% rule is also flagged when its observed ratio is too low. "
         f"Groups under {audit.request.min_group:,} people count only where they clearly differ, "
         "or where there are not two larger groups.",
         words=4,
     )
+
+
+def _verdict(criterion: Criterion) -> str:
+    is_real = criterion.evidence and criterion.evidence.is_clear
+    if is_real and criterion.verdict == "too little data":
+        return "real gap; may be within the margin"
+    return criterion.verdict
 
 
 def _between(criterion: Criterion) -> str:
@@ -161,14 +173,21 @@ def _between(criterion: Criterion) -> str:
 
 def _worst_case(name: str, criterion: Criterion) -> str:
     if CRITERIA[name].kind == "difference" and isinstance(criterion.measure, Estimate):
-        return points(criterion.measure)
-    return interval(criterion.measure)
+        in_points = (100 * share for share in astuple(criterion.measure))
+        return points(criterion.measure, style_beside(100 * criterion.margin, *in_points, places=1))
+    return ratio_interval(criterion.measure, criterion.margin)
 
 
 def _margin(name: str, criterion: Criterion) -> str:
     if CRITERIA[name].kind == "difference":
         return f"≤ {100 * criterion.margin:.3g} points"
     return f"{'≥' if CRITERIA[name].kind == 'ratio' else '≤'} {criterion.margin:.3g}"
+
+
+def _ratio_in_full(group: GroupFigures, table: AuditTable, request: Request) -> str:
+    if group.name == table.reference:
+        return "reference"
+    return ratio_interval(group.impact_ratio, 1 - request.tolerance)
 
 
 def _details(audit: Audit, index: int) -> Iterator[Grid | Chart]:
@@ -184,10 +203,11 @@ def _details(audit: Audit, index: int) -> Iterator[Grid | Chart]:
             [_row_name(group), *cells]
             for group in table.groups
             for cells in (
-                ("Impact ratio", interval(group.impact_ratio)),
+                ("Impact ratio", _ratio_in_full(group, table, request)),
                 *((RATES[rate].title, interval(group.rate(rate), ".1%")) for rate in rates),
             )
         ],
+        "A ratio's interval allows for every comparison here. A rate's stands alone.",
         words=2,
         folded=True,
     )
@@ -244,7 +264,7 @@ def _strata(conditional: Conditional, request: Request) -> Iterator[Grid]:
         [
             [
                 entry.name,
-                entry.table.criteria["independence"].verdict,
+                _verdict(entry.table.criteria["independence"]),
                 _between(entry.table.criteria["four_fifths"]),
                 f"{sum(group.n for group in entry.table.groups):,}",
                 *(

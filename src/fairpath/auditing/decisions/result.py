@@ -110,6 +110,14 @@ def failures(audit: object, criteria: Sequence[str], *, strict: bool) -> list[st
     failed = []
     for model in audit.models:
         own = [failure for table in model.tables for failure in among(table, overall)]
+        if strict and wanted & {"any", "four_fifths"}:
+            own += [
+                f"four-fifths by {table.name}, for {group.name}: too little data"
+                for table in model.tables
+                if table.criteria["four_fifths"].verdict == "met"
+                for group in table.low_ratios
+                if group.small
+            ]
         # Among many strata some are thin or flagged by chance, so only "not met" counts there.
         for conditional in model.conditional:
             for stratum in conditional.strata:

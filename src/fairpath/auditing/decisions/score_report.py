@@ -191,7 +191,8 @@ def _scores(scores: Scores, min_group: int) -> Iterator[Part]:
 def _score_summary(table: ScoreTable) -> Grid:
     notes = [
         f"The calibration gap is the share truly positive minus that of {table.reference} at the "
-        "same score, on average. Each interval here stands alone."
+        "same score, on average. Each interval here stands alone, so it is narrower than a "
+        "finding's, which allows for every comparison."
     ]
     for group in table.groups:
         if group.n and isinstance(group.auc, Undefined):
@@ -258,7 +259,9 @@ def _dispute(table: AuditTable, scores: ScoreTable) -> list[Part]:
         return []
     rival = max(rivals, key=lambda group: group.n)
     group, reference = table.group(rival.name), table.group(scores.reference)
-    rows = [["Calibration gap", "–", "–", signed_points(rival.calibration_gap)]]
+    rows = [
+        ["Calibration gap", "–", "–", f"{100 * (rival.calibration_gap.value or 0):+.1f} points"]
+    ]
     for rate in _DISPUTED:
         own, theirs = group.rate(rate), reference.rate(rate)
         if not (isinstance(own, Estimate) and isinstance(theirs, Estimate)):
@@ -266,9 +269,8 @@ def _dispute(table: AuditTable, scores: ScoreTable) -> list[Part]:
         gap = difference(own, theirs)
         if rate == "base_rate" and not gap.excludes_zero:
             return []
-        rows.append(
-            [RATES[rate].title, interval(own, ".1%"), interval(theirs, ".1%"), signed_points(gap)]
-        )
+        apart = f"{100 * gap.value:+.1f} points"  # the findings have its interval
+        rows.append([RATES[rate].title, interval(own, ".1%"), interval(theirs, ".1%"), apart])
     header = ["Rate", group.name, reference.name, "Difference"]
     return [_impossibility(group, reference), Grid(f"Both halves, by {table.name}", header, rows)]
 
@@ -288,7 +290,7 @@ def _impossibility(group: GroupFigures, reference: GroupFigures) -> str:
         reason += (
             f" With the precision and false negative rate of “{reference.name}”, "
             f"“{group.name}” would have a false positive rate of {forced:.1%}, "
-            f"still apart from their {false_positives:.1%}."
+            f"against {false_positives:.1%} for “{reference.name}”."
         )
     return (
         f"{reason} Which to make equal is a choice of values, "

@@ -1,7 +1,7 @@
 """Comparing groups within strata, where a gap can shrink, vanish or reverse (Simpson's paradox)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -53,19 +53,27 @@ class Conditional:
 
 
 def compare_within(
-    counts: Counts, reading: Reading, groups: Groups, strata: Groups, overall: AuditTable, z: float
+    counts: Counts,
+    per_stratum: Counts,
+    reading: Reading,
+    groups: Groups,
+    strata: Groups,
+    overall: AuditTable,
+    z: float,
 ) -> Conditional:
-    """`overall` is the table of the same groups, with every stratum taken together."""
+    """`overall` is the table of the same groups, with every stratum taken together.
+
+    A person with a row in each stratum counts fully in each, in `per_stratum`, but only once
+    across them, in `counts`.
+    """
     occupied = np.unique(strata.codes).tolist()
 
     def tallies(of: Counts) -> list[Tally]:
         in_each = (np.where(strata.codes == code, groups.codes, -1) for code in occupied)
         return [tally(of, reading, codes, len(groups.labels)) for codes in in_each]
 
-    # A person with a row in each stratum counts fully in each, but only once across them.
-    within = across = tallies(counts)
-    if counts.request.id:
-        within = tallies(replace(counts, squares=counts.stratum_squares))
+    across = tallies(counts)
+    within = across if per_stratum is counts else tallies(per_stratum)
     compared = np.flatnonzero([group.effective_n and not group.unknown for group in overall.groups])
     adjusted = _adjust(overall, across, compared)
     common_difference, any_difference = _independence_tests(across, compared)
@@ -136,7 +144,7 @@ def _independence_tests(
         rate = shares @ sizes / max(people, 1)
         if present.sum() < 2 or not _ROUNDING < rate < 1 - _ROUNDING:
             continue
-        spread = rate * (1 - rate) * people / (people - 1)
+        spread = rate * (1 - rate) * people / max(people - 1, 1)
         excess += sizes * (shares - rate)
         covariance += spread * (np.diag(sizes) - np.outer(sizes, sizes) / people)
         statistic += float(sizes @ (shares - rate) ** 2 / spread)

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from fairpath.auditing.decisions.groups import GroupFigures
-from fairpath.report.document import first_few, p_value, quoted
+from fairpath.core.intervals import FALSE_ALARMS
+from fairpath.report.document import first_few, p_value, quoted, ratio_value
 from fairpath.tables.labels import counted
 
 # Degrees of harm, which order the findings of one standing.
 UNPROVEN, INDIRECT, DIRECT, ASKED_FOR, SOLID = range(5)
+NOT_RULED_OUT = "allowing for every comparison here, chance is not ruled out."
 MOST_CHARTS = 12  # of one kind
 
 
@@ -23,8 +25,6 @@ def with_size(group: GroupFigures) -> str:
     """A group's name, and its size if it is small."""
     if not group.small:
         return quoted(group.name)
-    if group.n != round(group.effective_n):  # rows are weighted, or repeat people
-        return f"{quoted(group.name)} (a small group)"
     return f"{quoted(group.name)} (only {counted(group.n, 'person', 'people')})"
 
 
@@ -37,19 +37,16 @@ def outlier_first(values: Mapping[str, float], first: str, second: str) -> tuple
 
 
 def may_be_chance(exact_p: float | None) -> str:
-    if exact_p is None:
-        return "Chance could explain the gap."
-    return (
-        f"The numbers are small. Fisher's exact test of this pair alone gives {p_value(exact_p)}; "
-        "allowing for every comparison here, chance is not ruled out."
-    )
+    if exact_p is None or exact_p >= FALSE_ALARMS:
+        tested = "" if exact_p is None else f" (Fisher's exact test: {p_value(exact_p)})"
+        return f"Chance could explain the gap{tested}."
+    return f"Fisher's exact test of this pair alone gives {p_value(exact_p)}; {NOT_RULED_OUT}"
 
 
 def also_under(least: float, groups: Sequence[GroupFigures]) -> str:
-    """Names the other groups whose ratio is too low, the largest first."""
     if not groups:
         return ""
-    names = map(with_size, sorted(groups, key=lambda group: -group.n))
+    names = (f"{with_size(at)} at {ratio_value(at.impact_ratio, least)}" for at in groups)
     return f"The ratio is also under {least:.3g} for {first_few(names)}."
 
 

@@ -11,7 +11,7 @@ from fairpath.core.gaps import NOTICEABLE_GAP, SHOWN, Gap
 from fairpath.core.groups import LARGE_GROUP
 from fairpath.core.intervals import FALSE_ALARMS, Estimate, bonferroni_z, difference
 from fairpath.core.levelling import KeptExposure
-from fairpath.report.document import Finding, Standing, points, quoted
+from fairpath.report.document import Finding, Standing, first_few, points, quoted
 from fairpath.report.findings import caution
 from fairpath.tables.labels import counted, some
 
@@ -77,6 +77,7 @@ def list_findings(measures: ListMeasures, method: str = NAME) -> list[Finding]:
     for table, groups in compared:
         found += _hit_rates(table, groups, shown_length(measures), z)
         found += _minorities(table, groups, shown_length(measures), z)
+        found += _majors_minorities(table, shown_length(measures))
     return found
 
 
@@ -109,7 +110,7 @@ def _gap(measures: ListMeasures, method: str) -> Iterator[Finding]:
     )
     topics = frozenset(["gap"])
     yield Finding(
-        f"Groups {found.value}: {figures}",
+        f"Groups {found.value}: {figures}{_direction(table, gap) if standing == Standing.CLEAR else ''}",
         verdict,
         standing=standing,
         what=f"the majors shown, by {table.name}",
@@ -123,6 +124,18 @@ def _gap(measures: ListMeasures, method: str) -> Iterator[Finding]:
     )
     if found is Likeness.ALIKE:  # beside a failure, the figures stand without their verdict
         yield Finding(f"Of the majors shown, {figures}", standing=Standing.CONTEXT, topics=topics)
+
+
+def _direction(table: GroupingMeasures, gap: Gap) -> str:
+    """For each of the two groups, the major that leans most its way."""
+    clauses = []
+    for own, other in permutations(gap.groups):
+        entry = max(table.exposure, key=lambda at: at.rates[own] - at.rates[other])
+        clauses.append(
+            f"{quoted(entry.major)} is shown to {entry.rates[own]:{SHARE}} of {quoted(own)}, "
+            f"against {entry.rates[other]:{SHARE}}"
+        )
+    return f" {'; '.join(clauses)}."
 
 
 def _hiding(measures: ListMeasures, method: str) -> Iterator[Finding]:
@@ -240,6 +253,34 @@ def _minorities(
             size=-change.high,
             topics=frozenset(("minority", column) for column in table.by),
             chart=hit_rate_chart(table, length, [group.name]),
+        )
+
+
+def _majors_minorities(table: GroupingMeasures, length: int) -> Iterator[Finding]:
+    """A group's minorities can gain on average, while those in one major lose."""
+    compared = [entry for entry in table.minority_hits if entry.n >= _FEWEST_COMPARED]
+    z = bonferroni_z(2 * len(compared))
+    for entry in compared:
+        now, by_fit = entry.hit_rate, entry.by_fit
+        if by_fit is None:
+            continue
+        fall = difference(by_fit, now).widened(z)  # as if unpaired, which errs on the wide side
+        if fall.low <= 0:
+            continue
+        who = first_few(map(quoted, entry.groups))
+        yield Finding(
+            f"Of {who} in {entry.major}, {now.value:{SHARE}} have it {in_top(length)}, "
+            f"down from {by_fit.value:{SHARE}} by fit alone.",
+            "differs",
+            standing=Standing.CLEAR,
+            what=f"the minority's hit rate in {entry.major}",
+            who=some(entry.groups),
+            against="fit alone",
+            figure=points(fall),
+            people=entry.n,
+            harm=_UNEVEN,
+            size=fall.low,
+            topics=frozenset(("minority", column) for column in table.by),
         )
 
 

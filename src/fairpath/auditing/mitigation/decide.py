@@ -13,14 +13,14 @@ from fairpath.core.arrays import Ints
 from fairpath.core.threshold_rule import ThresholdRule, lots_by_id
 from fairpath.errors import InputError
 from fairpath.options import takes
-from fairpath.tables.genders import group_key, is_about_gender
+from fairpath.tables.genders import group_key, is_about_gender, label_key
 from fairpath.tables.groups import Bands, means_unknown
 from fairpath.tables.ids import read_ids
 from fairpath.tables.labels import counted, some
 from fairpath.tables.options import listed
 from fairpath.tables.reading import read_table
 from fairpath.tables.selecting import blank_missing
-from fairpath.tables.table import Table, fold
+from fairpath.tables.table import Table
 from fairpath.tables.writing import write_table
 
 DECISION = "decision"
@@ -108,7 +108,7 @@ def _labels(table: Table, column: GroupColumn) -> pl.Series:
     if column.bands:
         banded = Bands(column.name, column.bands).labels(table)
         return pl.Series(column.name, [*banded.names, None]).gather(banded.codes)
-    key = group_key if is_about_gender(column.name, list(column.labels)) else fold
+    key = group_key if is_about_gender(column.name, list(column.labels)) else label_key
     label_of = {key(spelling): label for spelling, label in column.labels.items()}
 
     def respelt(cell: str) -> str | None:

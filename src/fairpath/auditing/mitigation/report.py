@@ -10,6 +10,7 @@ import numpy as np
 from fairpath.auditing.mitigation.input import People
 from fairpath.auditing.mitigation.result import GroupChange, Mitigation
 from fairpath.auditing.mitigation.rule import Step
+from fairpath.core.criteria import RATES
 from fairpath.core.groups import LARGE_GROUP
 from fairpath.core.threshold_goal import Goal
 from fairpath.report.charts import GREY, INK, colour, new_figure, percent
@@ -23,6 +24,7 @@ from fairpath.report.document import (
     capitalized,
     first_few,
     quoted,
+    style_beside,
 )
 from fairpath.report.findings import caution, document_of
 from fairpath.report.terms import CLASSIFIER_TERMS
@@ -35,9 +37,11 @@ _TERMS = {
     "Single threshold": "One cut-off score for everyone, which the rule would replace.",
     "Held-out": "People who had no part in choosing the rule, and so test it fairly.",
 }
+_ERRORS = {"true_positive_rate": -1, "false_positive_rate": 1}  # the way that each gets worse
 _AXIS_LETTERS = 36
 _VISIBLE_GAP = 0.005
 _VISIBLE_SHORTFALL = 0.0005  # of a ratio written to three places
+_NOISE = 1e-9  # of floating-point arithmetic
 _UNLAWFUL = (
     "This rule sets thresholds by group. That is unlawful in some uses, such as hiring in the "
     "United States. Take legal advice before you use it."
@@ -56,7 +60,8 @@ def mitigation_document(result: Mitigation, people: People) -> Document:
     everyone = counted(sum(group.people for group in result.groups), "person", "people")
     single = f"The single threshold selects {_in_words(result.single_threshold)}."
     context = (
-        Finding(text, standing=Standing.CONTEXT) for text in (_achieved(result), *_who(result))
+        Finding(text, standing=Standing.CONTEXT)
+        for text in (_achieved(result), *_who(result), *_cost(result))
     )
     return document_of(
         f"Fair thresholds for {people.score}: {result.goal.criterion}",
@@ -85,15 +90,19 @@ def _verdict(result: Mitigation) -> Finding:
     target = f"{bound} {_gap_in_words(goal.allowed_gap, goal)}"
     if not _misses_held_out(result):
         standing = Standing.MET
-        found = f"The new rule is near or within its target, {target}"
+        is_met = result.after.gap <= goal.allowed_gap + _NOISE
+        found = f"The new rule {'meets' if is_met else 'falls just short of'} its target, {target}"
     elif _within_chance(result):
         standing = Standing.UNSURE
         found = f"The data are too few to confirm that the new rule gives {target}"
     else:
         standing = Standing.CLEAR
         found = f"The new rule does not meet its target, {target}"
+    warnings = [] if goal.blind else ["its thresholds by group can be unlawful"]
+    if result.rule.draws_lots:
+        warnings.append(f"it draws lots for {_drawn(result)}")
     return Finding(
-        f"{found}." if goal.blind else f"{found}; its thresholds by group can be unlawful.",
+        f"{found}; {', and '.join(warnings)}." if warnings else f"{found}.",
         standing=standing,
         what=f"the {_measure_name(goal)}",
         chart=Chart(
@@ -105,12 +114,18 @@ def _verdict(result: Mitigation) -> Finding:
     )
 
 
+def _drawn(result: Mitigation) -> str:
+    return counted(round(sum(group.by_lot for group in result.groups)), "person", "people")
+
+
 def _achieved(result: Mitigation) -> str:
     before, after, goal = result.before, result.after, result.goal
+    was, now = f"{before.accuracy:.1%}", f"{after.accuracy:.1%}"
+    accuracy = f"leaves accuracy at {now}" if was == now else f"accuracy from {was} to {now}"
     return (
         f"Compared with a single threshold, it takes the {_measure_name(goal)} from "
-        f"{_gap_in_words(before.gap, goal)} to {_gap_in_words(after.gap, goal)}, and accuracy from "
-        f"{before.accuracy:.1%} to {after.accuracy:.1%}, on held-out people."
+        f"{_gap_in_words(before.gap, goal)} to {_gap_in_words(after.gap, goal)}, and {accuracy}, "
+        "on held-out people."
     )
 
 
@@ -120,7 +135,9 @@ def _misses_held_out(result: Mitigation) -> bool:
 
 
 def _gap_in_words(gap: float, goal: Goal) -> str:
-    return f"{1 - gap:.3f}" if goal.is_ratio else f"{100 * gap:.1f} points"
+    if goal.is_ratio:
+        return format(1 - gap, style_beside(1 - goal.allowed_gap, 1 - gap))
+    return f"{100 * gap:{style_beside(100 * goal.allowed_gap, 100 * gap, places=1)}} points"
 
 
 def _within_chance(result: Mitigation) -> bool:
@@ -181,6 +198,21 @@ def _who(result: Mitigation) -> Iterator[str]:
     yield f"In all, {gain} people gain by it and {lose} lose."
 
 
+def _cost(result: Mitigation) -> Iterator[str]:
+    """The error that grows most in any group."""
+    changes = [
+        (group.name, rate, getattr(group.before, rate), getattr(group.after, rate))
+        for group in result.groups
+        for rate in _ERRORS
+    ]
+    name, rate, was, now = max(changes, key=lambda at: _ERRORS[at[1]] * (at[3] - at[2]))
+    if _ERRORS[rate] * (now - was) > _VISIBLE_GAP:
+        yield (
+            f"The cost: of {RATES[rate].base.name} in {quoted(name)}, {now:.1%} are now "
+            f"{RATES[rate].event}, against {was:.1%} before."
+        )
+
+
 def _in_all(result: Mitigation) -> tuple[str, str]:
     gain, lose = np.sum([(group.gain, group.lose) for group in result.groups], axis=0)
     return f"{gain:,.0f}", f"{lose:,.0f}"
@@ -208,9 +240,8 @@ def _cautions(result: Mitigation) -> list[str]:
             "Levelling up would let no group's chance fall."
         )
     if result.rule.draws_lots:
-        drawn = counted(round(sum(group.by_lot for group in result.groups)), "person", "people")
         cautions.append(
-            f"The rule draws lots for {drawn} of this table, so two people with the same score and "
+            f"The rule draws lots for {_drawn(result)} of this table, so two people with the same score and "
             "group may get different decisions. The same id always draws the same lot."
         )
     if _misses_held_out(result):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
+from itertools import permutations
 
 from fairpath.auditing.proxies.individual import NEIGHBOURS, Consistency, Flip, FlipTest
 from fairpath.auditing.proxies.leakage import PROXY_AUC, PROXY_IMPORTANCE, STANDARD_ERRORS
@@ -28,6 +29,7 @@ from fairpath.report.document import (
     figure,
     interval,
     points,
+    quoted,
 )
 from fairpath.report.findings import caution, document_of
 from fairpath.tables.labels import some
@@ -93,6 +95,9 @@ def proxies_document(search: ProxySearch, source: str, read: Sequence[str] = ())
 def _findings(search: ProxySearch) -> Iterator[Finding]:
     z = bonferroni_z(4 * len(search.leaks))  # two models try for each, in either direction
     yield from (_leak_finding(leak, search.tested, z) for leak in search.leaks)
+    if isinstance(search.unawareness, Unawareness):
+        for leak in search.leaks:
+            yield from _blind_gap(search.unawareness, leak)
     if isinstance(test := search.flip_test, FlipTest):
         for by, flip in test.flips.items():
             if flip.evidence or (test.whose == "predict" and flip.changed.value):
@@ -139,6 +144,23 @@ def _leak_finding(leak: Leak, people: int, z: float) -> Finding:
         harm=1,
         size=best.value,
         chart=_columns_chart(leak),
+    )
+
+
+def _blind_gap(result: Unawareness, leak: Leak) -> Iterator[Finding]:
+    """What leaving the group out does to decisions, if that gap is clear."""
+    selection = result.models[UNAWARE].selection[leak.by]
+    if not (isinstance(selection.gap, Estimate) and selection.gap.low > 0):
+        return
+    rates = {name: at.value for name, at in selection.rates.items() if at.value is not None}
+    low, high = min(
+        permutations(rates, 2),
+        key=lambda pair: abs(rates[pair[1]] - rates[pair[0]] - (selection.gap.value or 0)),
+    )
+    yield Finding(
+        f"A model of {result.outcome} trained here without {leak.by} still selects "
+        f"{rates[low]:.1%} of {quoted(low)}, against {rates[high]:.1%} of {quoted(high)}.",
+        standing=Standing.CONTEXT,
     )
 
 
@@ -227,10 +249,10 @@ def _look_alike_text(result: LookAlike, by: str) -> Iterator[str]:
     ]
     if None not in shares:
         listed, everyone, aware, unaware, *_ = (figure(share, ".0%") for share in shares)
+        among_seeds = "" if shares[0] == 1 else f", and {listed} of the seed list"
         yield (
-            f"A seed list of {result.source} is {listed} {group}, in a population that is "
-            f"{everyone} {group}. Its look-alike audience is {aware} {group} when grown with "
-            f"{by}, and {unaware} when grown without."
+            f"A look-alike audience grown from {result.source} is {aware} {quoted(group)} with "
+            f"{by}, and {unaware} without it. That group is {everyone} of the population{among_seeds}."
         )
 
 
