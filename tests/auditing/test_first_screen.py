@@ -175,8 +175,8 @@ def test_a_rule_states_its_cost_and_its_lots():
     opening, *_, cost = report.document.summary.split(". ")
     drawn = round(sum(group.by_lot for group in report.result.groups))
     assert f"draws lots for {drawn:,} people" in opening
-    gainer = report.result.groups[1]
-    assert f"“B”, {gainer.after.false_positive_rate:.1%} are now wrongly selected" in cost
+    now = report.result.groups[0].after.true_positive_rate
+    assert f"“A”, {now:.1%} are now selected, against {2400 / 2600:.1%} before" in cost
 
 
 def test_lists_that_differ_say_which_way():

@@ -272,7 +272,7 @@ def test_a_value_is_written_at_its_mark():
 def repeated(rows, **options):
     """100 women of whom 29 are hired, and 100 men of whom 49 are. The last of each has `rows`."""
     people = [
-        (f"{sex}{number}", sex, hired)
+        (f"{sex}{number}", sex, None if hired is None else str(hired))
         for sex, hires in {"F": 29, "M": 49}.items()
         for number in range(100)
         for hired in (rows if number == 99 else [int(number < hires)])
@@ -281,7 +281,7 @@ def repeated(rows, **options):
     return fairpath.audit(table, group="sex", decision="hired", **options)
 
 
-@pytest.mark.parametrize("rows", [[0] * 40, [0, None, None]])
+@pytest.mark.parametrize("rows", [[0] * 40, [0, None, None], [0, "NA"]])
 def test_a_person_on_many_rows_counts_once(rows):
     report = repeated(rows)
     assert report.result.people == 200

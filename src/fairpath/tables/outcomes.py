@@ -12,6 +12,7 @@ from fairpath.tables.labels import some, tidy_labels
 from fairpath.tables.options import listed
 from fairpath.tables.table import NO_NUMBER, Table, fold
 
+NO_OUTCOME = (*NO_NUMBER, "?")
 MOST_CLASSES = 50
 _MOST_NUMBERED_CLASSES = 5  # more whole numbers than this are likelier to be a score
 POLARITY = dict.fromkeys(("1", "true", "yes", "y"), True) | dict.fromkeys(
@@ -98,7 +99,7 @@ def read_outcome(table: Table, column: str) -> Outcome:
 
 def _tidied(text: str) -> str | None:
     """`NA` or `?` is no decision, and `1.0` is `1`."""
-    if fold(text) in (*NO_NUMBER, "?"):
+    if fold(text) in NO_OUTCOME:
         return None
     number = _number(text)
     return str(int(number)) if number is not None and number.is_integer() else text

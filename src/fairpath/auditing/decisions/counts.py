@@ -22,12 +22,12 @@ from fairpath.errors import InputError
 from fairpath.tables.engines import collect
 from fairpath.tables.groups import MOST_GROUPS, check_group_count
 from fairpath.tables.labels import some
-from fairpath.tables.outcomes import MOST_CLASSES, Outcome, read_outcome
+from fairpath.tables.outcomes import MOST_CLASSES, NO_OUTCOME, Outcome, read_outcome
 from fairpath.tables.table import Table
 
 _SAMPLE_ROWS = 5_000
 _MOST_SPELLINGS = 10 * MOST_GROUPS  # in the sample; exact limits apply once spellings are merged
-_DIGITS = 12
+_PLACES = 9
 _PART = "part of a person"
 _COUNTS_REMEDY = "If it counts the people selected, name the column of applicants with --out-of."
 
@@ -74,9 +74,7 @@ def count(
 
     def total(*preferred: str) -> Floats:
         name = next(name for name in (*preferred, "rows") if name in cells.columns)
-        summed = cells[name].cast(pl.Float64).fill_null(0)
-        # Thirds of a person add up to whole people, in whatever order an engine adds them.
-        return (summed.round_sig_figs(_DIGITS) if request.id else summed).to_numpy()
+        return cells[name].cast(pl.Float64).fill_null(0).to_numpy()
 
     scores = pl.lit(None) if score is None else pl.col("score")
     renamed = (pl.col(f"key{index}").alias(name) for index, name in enumerate(named))
@@ -109,8 +107,9 @@ def _weights(source: Source, within: Sequence[str]) -> tuple[nw.LazyFrame[Any], 
         return nw.when(nw.col(person).is_null()).then(value).otherwise(total)
 
     # A person's decided rows share one vote. They may all be alike, so it is worth one person.
-    part, is_decided = nw.col(_PART), (~nw.col(request.decision).is_null()).cast(nw.Float64)
-    frame = frame.with_columns(is_decided.alias(_PART))
+    decision = nw.col(request.decision).cast(nw.String).str.strip_chars().str.to_lowercase()
+    is_decided = ~decision.fill_null("").is_in(["", *NO_OUTCOME])
+    part, frame = nw.col(_PART), frame.with_columns(is_decided.cast(nw.Float64).alias(_PART))
     frame = frame.with_columns(nw.when(of_person(part) > 0).then(part).otherwise(1.0).alias(_PART))
     if not request.sampling_weight:
         frame = frame.with_columns(part * weight)
@@ -250,7 +249,9 @@ def tally(counts: Counts, reading: Reading, groups: Ints, group_count: int) -> T
     cells = (groups * len(ANSWERS) ** 2 + reading.cell_codes())[rows]
 
     def summed(values: Floats) -> Floats:
-        return np.bincount(cells, values[rows], math.prod(shape)).astype(float).reshape(shape)
+        sums = np.bincount(cells, values[rows], math.prod(shape)).astype(float).reshape(shape)
+        # Thirds of a person add up to whole people, in whatever order an engine adds them.
+        return sums if counts.request.sampling_weight else sums.round(_PLACES)
 
     return Tally(summed(counts.people), summed(counts.weight), summed(counts.squares))
 

@@ -25,7 +25,7 @@ from fairpath.auditing.decisions.wording import (
     also_under,
     may_be_chance,
     outlier_first,
-    ratio_figure,
+    with_exact_p,
     with_size,
 )
 from fairpath.core.criteria import CRITERIA, RATES, SELECTION, judged_rates
@@ -267,7 +267,7 @@ class _Test:
             pair,
             text,
             Standing.FLAGGED,
-            ratio_figure(ratio_interval(ratio.measure, ratio.margin), pair.exact_p),
+            with_exact_p(f"ratio {ratio_interval(ratio.measure, ratio.margin)}", pair.exact_p),
         )
         also = [group for group in self.table.low_ratios if group.name != pair.lower]
         if self.table.reference != pair.higher:  # the table's ratios are against another group
@@ -301,7 +301,9 @@ class _Test:
             what=f"small groups of {table.name}",
             who=group.name,
             against=reference.name,
-            figure=ratio_figure(ratio_interval(group.impact_ratio, ratio.margin), exact_p),
+            figure=with_exact_p(
+                f"ratio {ratio_interval(group.impact_ratio, ratio.margin)}", exact_p
+            ),
             people=group.n + reference.n,
             topics=frozenset([("small", table.by)]),
         )

@@ -15,9 +15,9 @@ from fairpath.auditing.decisions.wording import (
     NOT_RULED_OUT,
     SOLID,
     may_be_chance,
-    ratio_figure,
     row_label,
     small_note,
+    with_exact_p,
     with_size,
 )
 from fairpath.core.arrays import Floats
@@ -165,13 +165,13 @@ def _flagged(table: AuditTable, row: Category, least: float) -> Finding:
             f"{with_size(own)} has an impact ratio of {ratio}: {row.rate:.1%} {against} the "
             f"highest category, {with_size(highest)}. {chance}"
         )
-        size = ratio_figure(ratio_interval(own.impact_ratio, least), row.exact_p)
+        size = with_exact_p(f"ratio {ratio_interval(own.impact_ratio, least)}", row.exact_p)
     else:
         text = (
             f"{row.rate:.1%} of {with_size(own)} {against} {with_size(other)}. {chance} The law "
             f"divides by {with_size(highest)}, for an impact ratio of {ratio}."
         )
-        size = points(row.shortfall)
+        size = with_exact_p(points(row.shortfall), row.exact_p)
     # A column leads the intersection, which only divides the same people further.
     harm = DIRECT if len(table.by) > 1 else SOLID
     sides = row.name, other.name

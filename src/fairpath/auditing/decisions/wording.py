@@ -50,5 +50,5 @@ def also_under(least: float, groups: Sequence[GroupFigures]) -> str:
     return f"The ratio is also under {least:.3g} for {first_few(names)}."
 
 
-def ratio_figure(ratio: str, exact_p: float | None) -> str:
-    return f"ratio {ratio}" + ("" if exact_p is None else f", exact {p_value(exact_p)}")
+def with_exact_p(size: str, exact_p: float | None) -> str:
+    return size + ("" if exact_p is None else f", exact {p_value(exact_p)}")

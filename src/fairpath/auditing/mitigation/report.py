@@ -100,7 +100,7 @@ def _verdict(result: Mitigation) -> Finding:
         found = f"The new rule does not meet its target, {target}"
     warnings = [] if goal.blind else ["its thresholds by group can be unlawful"]
     if result.rule.draws_lots:
-        warnings.append(f"it draws lots for {_drawn(result)}")
+        warnings.append(f"it draws lots for {counted(_by_lot(result), 'person', 'people')}")
     return Finding(
         f"{found}; {', and '.join(warnings)}." if warnings else f"{found}.",
         standing=standing,
@@ -114,8 +114,8 @@ def _verdict(result: Mitigation) -> Finding:
     )
 
 
-def _drawn(result: Mitigation) -> str:
-    return counted(round(sum(group.by_lot for group in result.groups)), "person", "people")
+def _by_lot(result: Mitigation) -> int:
+    return round(sum(group.by_lot for group in result.groups))
 
 
 def _achieved(result: Mitigation) -> str:
@@ -241,7 +241,7 @@ def _cautions(result: Mitigation) -> list[str]:
         )
     if result.rule.draws_lots:
         cautions.append(
-            f"The rule draws lots for {_drawn(result)} of this table, so two people with the same score and "
+            "The rule draws lots, so two people with the same score and "
             "group may get different decisions. The same id always draws the same lot."
         )
     if _misses_held_out(result):
@@ -276,7 +276,7 @@ def _gains(result: Mitigation) -> Grid:
     good = _good_outcome(result.goal)
     return Grid(
         "From the single threshold to the rule",
-        ["Group", "People", good.capitalize(), "People who gain", "People who lose"],
+        ["Group", "People", good.capitalize(), "People who gain", "People who lose", "By lot"],
         [
             [
                 group.name,
@@ -284,10 +284,11 @@ def _gains(result: Mitigation) -> Grid:
                 _from_to(group.before.good_outcome, group.after.good_outcome),
                 f"{group.gain:,.0f}",
                 f"{group.lose:,.0f}",
+                f"{group.by_lot:,.0f}",
             ]
             for group in result.groups
         ]
-        + [["In all", "", "", *_in_all(result)]],
+        + [["In all", "", "", *_in_all(result), f"{_by_lot(result):,}"]],
         note=f"The saved rule, on this table. Those who gain are {good} now and were not before.",
     )
 
