@@ -131,7 +131,7 @@ def test_long_labels_do_not_overprint():
 
 
 def test_the_answer_names_every_flagged_category_and_each_column():
-    assert "1 more is flagged: “Hispanic”" in (
+    assert "2 are flagged, including “Hispanic”" in (
         audit({"White": (16, 25), "Black": (3, 8), "Hispanic": (3, 8)}, ll144=True).document.summary
     )
     table = {
@@ -230,7 +230,7 @@ def test_large_categories_lead_though_one_person_is_the_highest():
     ).document.summary
     assert summary.startswith("By race, 29.0% of “Black” were selected, against 40.1% of “White”")
     assert f"p = {fisher_exact([[69, 169], [243, 363]]).pvalue:.3f}" in summary
-    assert "8 more are flagged" in summary and "--exclude-rare" in summary
+    assert "9 are flagged" in summary and "--exclude-rare" in summary
 
 
 def test_the_eeocs_spellings_of_one_category_are_one():

@@ -196,9 +196,8 @@ def _more_flagged(table: AuditTable, others: Sequence[Finding], least: float) ->
     if not others:
         return ""
     worst = table.group(others[0].who)
-    which = "is flagged:" if len(others) == 1 else "are flagged, such as"
     ratio = ratio_value(worst.impact_ratio, least)
-    return f" {len(others)} more {which} {with_size(worst)} at {ratio}."
+    return f" In all, {len(others) + 1} are flagged, including {with_size(worst)} at {ratio}."
 
 
 def law_cautions(tables: Sequence[AuditTable]) -> Iterator[Finding]:
@@ -255,10 +254,16 @@ def law_section(laws: Sequence[LocalLawTable], request: Request) -> Section:
 def _law_table(table: LocalLawTable, request: Request) -> Grid:
     scored = request.threshold == "median"
     rates = ("Above the median", "Scoring rate") if scored else ("Selected", "Selection rate")
+    flagged = sum(row.flagged for row in table.categories)
     of_class = f", class {table.decision}" if table.decision else ""
     return Grid(
         f"Local Law 144: {' × '.join(table.by)}{of_class}",
-        ["Category", "Applicants", *rates, "Impact ratio"],
+        [
+            "Category",
+            "Applicants",
+            *rates,
+            "Impact ratio" + (f", {flagged} flagged" if flagged else ""),
+        ],
         [
             [
                 row_label(row.name, small=row.small and row.applicants > 0),
