@@ -133,7 +133,7 @@ def test_intervals_count_people_and_not_their_rows(form, tmp_path, monkeypatch):
     found = [audited(repeated.rename({"id": header})) for header in ("id", "case_id")]
     for audit in (*found, audited(repeated.rename({"id": "who"}), id="who")):
         assert audit.tables[0].criteria == once.tables[0].criteria
-        assert "intervals count people: about 60" in audit.notes[-1]
+        assert audit.people == 60 and "counts once" in audit.notes[-1]
     assert audited(noise(900).with_columns(branch_id=pl.col("id") % 100)).request.id is None
 
 

@@ -47,7 +47,7 @@ def also_under(least: float, groups: Sequence[GroupFigures]) -> str:
     if not groups:
         return ""
     names = (f"{with_size(at)} at {ratio_value(at.impact_ratio, least)}" for at in groups)
-    return f"The ratio is also under {least:.3g} for {first_few(names)}."
+    return f"The impact ratio is also under {least:.3g} for {first_few(names)}."
 
 
 def with_exact_p(size: str, exact_p: float | None) -> str:
