@@ -180,10 +180,12 @@ def test_a_rule_states_its_cost_and_its_lots():
 
 
 def test_lists_that_differ_say_which_way():
-    majors = ["art"] * 150 + ["law"] * 50 + ["art"] * 50 + ["law"] * 150
-    lists = {"id": range(400), "rank": [1] * 400, "major": majors, "sex": ["F"] * 200 + ["M"] * 200}
-    summary = fairpath.audit_lists(lists, group="sex").document.summary
-    assert "“art” is shown to 75.0% of “F”, against 25.0%" in summary
+    majors = ["art"] * 150 + ["law"] * 50 + ["art"] * 50 + ["law"] * 153
+    sexes = ["F"] * 200 + ["M"] * 200 + ["X"] * 3
+    lists = {"id": range(403), "rank": [1] * 403, "major": majors, "sex": sexes}
+    document = fairpath.audit_lists(lists, group="sex").document
+    assert document.lead.description.endswith("Not drawn: “X”.")
+    assert "“art” is shown to 75.0% of “F”, against 25.0%" in document.summary
 
 
 def test_proxies_says_what_its_blind_model_does():

@@ -1,6 +1,6 @@
 """What a report says, apart from how a terminal, a page or a notebook shows it."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, astuple, dataclass, field
 from datetime import date
 from enum import IntEnum, auto
@@ -173,6 +173,12 @@ def first_few(names: Iterable[str]) -> str:
         shown[_MOST_NAMED:] = ["others"]
     *others, last = shown
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def not_drawn(present: Iterable[str], drawn: Collection[str]) -> str:
+    """A sentence to end a chart's description, if the chart leaves any group out."""
+    others = [quoted(name) for name in present if name not in drawn]
+    return f" Not drawn: {first_few(others)}." if others else ""
 
 
 def p_value(p: float) -> str:

@@ -30,8 +30,7 @@ from fairpath.report.charts import (
     percent,
     wrapped,
 )
-from fairpath.report.document import Chart, capitalized, quoted, style_beside
-from fairpath.tables.labels import some
+from fairpath.report.document import Chart, capitalized, not_drawn, quoted, style_beside
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -282,9 +281,7 @@ def _key(
 def _not_drawn[Group: (GroupFigures, GroupScores)](
     drawn: Sequence[Group], present: Sequence[Group]
 ) -> str:
-    shown = {group.name for group in drawn}
-    others = [quoted(group.name) for group in present if group.n and group.name not in shown]
-    return f" Not drawn: {some(others)}." if others else ""
+    return not_drawn((at.name for at in present if at.n), {at.name for at in drawn})
 
 
 def _draw_curve(axes: Axes, curve: Sequence[tuple[float, Measure, bool]], index: int) -> None:

@@ -24,7 +24,7 @@ from fairpath.report.charts import (
     new_figure,
     percent,
 )
-from fairpath.report.document import Chart
+from fairpath.report.document import Chart, not_drawn
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,10 +43,13 @@ def exposure_chart(tables: Mapping[str, GroupingMeasures], length: int) -> Chart
         method: {entry.major: entry.rates for entry in table.exposure}
         for method, table in _without_popular(tables).items()
     }
+    first = next(iter(tables.values()))
+    drawn = list(first.exposure[0].rates)[: len(COLOURS)] if first.exposure else []
     return Chart(
-        f"Recommendations by {next(iter(tables.values())).name}",
+        f"Recommendations by {first.name}",
         "The most recommended majors. Where a major's bars are equally long, "
-        "each group is shown it equally often.",
+        "each group is shown it equally often."
+        + not_drawn((group.name for group in first.groups if group.n), drawn),
         partial(recommendations_by_group, rates, length),
     )
 
@@ -98,6 +101,7 @@ def hit_rate_chart(table: GroupingMeasures, length: int, focus: Sequence[str]) -
     key = "Lines are 95% intervals."
     if any(point.mark is not None for point in minority):
         key += " A black mark is the rate by fit alone."
+    key += not_drawn((at.name for at in table.groups if at.n), {at.name for at in groups})
     panels = (
         Panel("Of everyone", everyone),
         Panel("Of those in a minority in their major", minority),
