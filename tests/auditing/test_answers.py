@@ -188,3 +188,29 @@ def test_any_table_gets_an_answer_that_its_tables_bear_out(people, options):
     )
     assert report.document.summary and not numbers_outside_tables(report.document)
     assert not (fails(report.result) and REASSURES.search(report.document.summary))
+
+
+def test_the_majors_that_an_answer_names_have_their_figures_in_a_table():
+    rng = np.random.default_rng(0)
+    group = rng.choice(["a", "b"], 3000)
+    majors = np.where(rng.random(3000) < 0.3, group, rng.choice(list("cdefg"), 3000))
+    lists = {"id": range(3000), "rank": [1] * 3000, "major": majors, "group": group}
+    document = fairpath.audit_lists(lists, group="group").document
+    assert "is shown to" in document.summary
+    assert not numbers_outside_tables(document)
+
+
+def test_lists_that_miss_one_groups_unusual_choices_say_so():
+    rng = np.random.default_rng(0)
+    group = rng.choice(["F", "M"], 4000)
+    is_unusual = rng.random(4000) < 0.15
+    own = np.where((group == "F") == is_unusual, "Physics", "Nursing")
+    # Both groups' lists are right equally often in all.
+    chance = np.where(group == "M", 0.7, np.where(is_unusual, 0.3, 0.77))
+    lists = {"id": range(4000), "rank": [1] * 4000}
+    lists["major"] = np.where(rng.random(4000) < chance, own, "Law")
+    people = {"id": range(4000), "gender": group, "major": own}
+    summary = fairpath.audit_lists(
+        lists, people=people, group="gender", truth="major"
+    ).document.summary
+    assert re.search(r"in a minority in their major, [23]\d\.\d% of “F” have it", summary)

@@ -131,7 +131,7 @@ def test_long_labels_do_not_overprint():
 
 
 def test_the_answer_names_every_flagged_category_and_each_column():
-    assert "2 are flagged, including “Hispanic”" in (
+    assert "2 are flagged for a ratio under 0.8, including “Hispanic”" in (
         audit({"White": (16, 25), "Black": (3, 8), "Hispanic": (3, 8)}, ll144=True).document.summary
     )
     table = {
@@ -304,3 +304,17 @@ def test_survey_weights_do_not_make_a_group_small():
     table = {"sex": ["F", "M"] * 40, "hired": [1, 1, 0, 0] * 20, "w": [50.0] * 2 + [1.0] * 78}
     report = fairpath.audit(table, group="sex", decision="hired", sampling_weight="w")
     assert report.by_group["effective_n"].max() < 30 and not report.by_group["small"].any()
+
+
+def test_the_laws_answer_names_each_large_category_that_is_flagged():
+    races = ["White", "Asian", "Black or African American", "Two or More Races"]
+    counts = {
+        "race": [*(f"{race} (Not Hispanic or Latino)" for race in races), "Hispanic or Latino"],
+        "applicants": [1000, 600, 500, 12, 420],
+        "selected": [450, 260, 130, 1, 139],
+    }
+    report = fairpath.audit(
+        counts, group="race", decision="selected", out_of="applicants", ll144=True
+    )
+    assert "“Black or African American” has" in report.document.summary
+    assert "“Hispanic or Latino” at 0.735" in report.document.summary

@@ -127,7 +127,7 @@ def _in_figures(ordered: Sequence[Finding], worded: Sequence[Finding]) -> list[S
         if rank < _MOST_TABULATED or found in worded
     ]
     title = "Findings, in order"
-    note = "The clear come first, then the more harmful and the larger."
+    note = "The clear come first, then the more harmful and the larger. Sizes use unrounded rates."
     if len(rows) < len(measured):
         note += " The JSON has the figures behind the rest."
     grid = Grid(title, ["Test", "Of", "Against", "Verdict", "Size", "People"], rows, note, words=4)

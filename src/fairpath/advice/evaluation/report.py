@@ -18,7 +18,7 @@ from fairpath.auditing.lists.report import list_sections
 from fairpath.core.gaps import SHOWN
 from fairpath.core.groups import LARGE_GROUP
 from fairpath.core.intervals import Estimate
-from fairpath.report.document import Chart, Document, Grid, Part, Section, points
+from fairpath.report.document import Chart, Document, Grid, Part, Section, first_few, points
 from fairpath.report.findings import caution, document_of
 from fairpath.tables.labels import counted
 
@@ -103,15 +103,19 @@ def _cautions(evaluation: Evaluation) -> Iterator[str]:
     measures = evaluation.methods[evaluation.judged]
     yield from evaluation.cautions
     small = any(0 < group.n < LARGE_GROUP for table in measures.tables for group in table.groups)
-    first, shown = measures.gap.get(1), measures.gap.get(SHOWN)
+    shown = measures.gap.get(SHOWN)
     unsure = shown and likeness(shown) is Likeness.UNSURE
     if (small or unsure) and evaluation.tested < evaluation.people:
         yield "Only some people were tested. To test everyone in turn, use --folds 5."
-    different = Likeness.DIFFERENT
-    if first and shown and likeness(first) is different != likeness(shown):
+    differing = [
+        f"{gap.value:{SHARE}} at {cut} (chance: {gap.chance:{SHARE}})"
+        for cut, gap in measures.gap.items()
+        if likeness(gap) is Likeness.DIFFERENT
+    ]
+    if differing and shown and likeness(shown) is not Likeness.DIFFERENT:
         yield (
-            f"Show the top {SHOWN} together. First places alone differ by group, with a gap of "
-            f"{first.value:{SHARE}} (chance: {first.chance:{SHARE}})."
+            f"Show the top {SHOWN} together. Lists of other lengths differ by group, with a gap of "
+            f"{first_few(differing)}."
         )
 
 

@@ -296,7 +296,7 @@ class _Test:
             )
         yield Finding(
             text.strip(),
-            "too little data",
+            "flagged" if fails else "too little data",
             standing=Standing.CAUTION if self.is_part else Standing.CONTEXT,
             what=f"small groups of {table.name}",
             who=group.name,
@@ -436,6 +436,11 @@ def _changes(audit: Audit) -> Iterator[Finding]:
 def _cautions(audit: Audit) -> Iterator[str]:
     request = audit.request
     yield from audit.notes
+    if request.given:
+        yield (
+            f"Adjusting for {' × '.join(request.given)} is right only if it is a fair ground for "
+            "the decision, and not itself biased."
+        )
     if request.sampling_weight:
         effective = sum(group.effective_n for group in audit.tables[0].groups)
         yield f"Rates are weighted, with an effective sample size of {effective:,.0f}."

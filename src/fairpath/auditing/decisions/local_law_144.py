@@ -1,5 +1,6 @@
 """A New York City Local Law 144 bias audit (6 RCNY § 5-301): its tables, findings and section."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -39,6 +40,8 @@ from fairpath.report.document import (
 from fairpath.report.findings import caution, ranked
 from fairpath.tables.genders import genders_of, plain
 from fairpath.tables.races import names_a_race
+
+_SAID_OF_MOST = re.compile(r"(?<=\S) \(not hispanic or latino\)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -146,7 +149,7 @@ def law_findings(
         table, group = min(rated, key=lambda entry: entry[1].impact_ratio.value or 0)
         ratio = ratio_value(group.impact_ratio, least)
         yield Finding(
-            f"The lowest impact ratio is {ratio}, for {with_size(group)}.",
+            f"The lowest impact ratio is {ratio}, for {_briefly(group)}.",
             standing=Standing.CONTEXT,
             topics=frozenset([(table.name, group.name)]),
         )
@@ -162,14 +165,14 @@ def _flagged(table: AuditTable, row: Category, least: float) -> Finding:
     against = f"were selected, against {other.selection_rate.value:.1%} of"
     if other is highest:
         text = (
-            f"{with_size(own)} has an impact ratio of {ratio}: {row.rate:.1%} {against} the "
-            f"highest category, {with_size(highest)}. {chance}"
+            f"{_briefly(own)} has an impact ratio of {ratio}: {row.rate:.1%} {against} the "
+            f"highest category, {_briefly(highest)}. {chance}"
         )
         size = with_exact_p(f"ratio {ratio_interval(own.impact_ratio, least)}", row.exact_p)
     else:
         text = (
-            f"{row.rate:.1%} of {with_size(own)} {against} {with_size(other)}. {chance} The law "
-            f"divides by {with_size(highest)}, for an impact ratio of {ratio}."
+            f"{row.rate:.1%} of {_briefly(own)} {against} {_briefly(other)}. {chance} The law "
+            f"divides by {_briefly(highest)}, for an impact ratio of {ratio}."
         )
         size = with_exact_p(points(row.shortfall), row.exact_p)
     # A column leads the intersection, which only divides the same people further.
@@ -192,12 +195,21 @@ def _flagged(table: AuditTable, row: Category, least: float) -> Finding:
 
 
 def _more_flagged(table: AuditTable, others: Sequence[Finding], least: float) -> str:
-    """How many, and the most solid of them."""
+    """How many, and those that are not small."""
     if not others:
         return ""
-    worst = table.group(others[0].who)
-    ratio = ratio_value(worst.impact_ratio, least)
-    return f" In all, {len(others) + 1} are flagged, including {with_size(worst)} at {ratio}."
+    groups = [table.group(found.who) for found in others]
+    named = [group for group in groups if not group.small] or groups[:1]
+    ratios = first_few(f"{_briefly(at)} at {ratio_value(at.impact_ratio, least)}" for at in named)
+    return (
+        f" In all, {len(others) + 1} are flagged for a ratio under {least:.3g}, including {ratios}."
+    )
+
+
+def _briefly(group: GroupFigures) -> str:
+    """For a sentence: without the words that end all but one of the EEOC's names."""
+    labels = tuple(_SAID_OF_MOST.sub("", label) for label in group.group)
+    return with_size(replace(group, group=labels))
 
 
 def law_cautions(tables: Sequence[AuditTable]) -> Iterator[Finding]:

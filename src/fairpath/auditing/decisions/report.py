@@ -167,8 +167,14 @@ def _verdict(criterion: Criterion) -> str:
 
 
 def _between(criterion: Criterion) -> str:
-    pair = criterion.widest
-    return f"{pair.lower} against {pair.higher}" if pair else "–"
+    """The worst pair, and the one that the verdict rests on if that is another."""
+    worst, clearest = (
+        f"{pair.lower} against {pair.higher}" if pair else "–"
+        for pair in (criterion.widest, criterion.evidence)
+    )
+    if criterion.verdict == "not met" and clearest != worst:
+        return f"{worst}; the verdict rests on {clearest}"
+    return worst
 
 
 def _worst_case(name: str, criterion: Criterion) -> str:
@@ -248,8 +254,7 @@ def _strata(conditional: Conditional, request: Request) -> Iterator[Grid]:
             [entry.group, f"{entry.selection_rate:.1%}", interval(entry.adjusted_rate, ".1%")]
             for entry in conditional.adjusted
         ],
-        f"Adjusting for {given} is right only if it is a fair ground for the decision, "
-        "and not itself biased.",
+        f"Adjusted, a group is spread over {given} as everyone is.",
     )
     yield Grid(
         f"Within each {given}: {request.decision}",

@@ -100,7 +100,7 @@ def hit_rate_chart(table: GroupingMeasures, length: int, focus: Sequence[str]) -
     ]
     key = "Lines are 95% intervals."
     if any(point.mark is not None for point in minority):
-        key += " A black mark is the rate by fit alone."
+        key += " For minorities, a black mark is the rate by fit alone."
     key += not_drawn((at.name for at in table.groups if at.n), {at.name for at in groups})
     panels = (
         Panel("Of everyone", everyone),

@@ -17,7 +17,7 @@ from fairpath.tables.labels import counted, some
 
 NAME = "These lists"
 # Degrees of harm, which order the findings of one standing.
-_UNEVEN, _HIDING, _STEERING = range(3)
+_MINORITY_UNEVEN, _UNEVEN, _HIDING, _STEERING = range(4)
 _MARGIN = 0.05  # between two groups' hit rates
 _FEWEST_COMPARED = 30  # people, for a group's hit rate
 _NOTICEABLE_FALL = 0.01  # in a minority's hit rate
@@ -72,10 +72,12 @@ def list_findings(measures: ListMeasures, method: str = NAME) -> list[Finding]:
         (table, [group for group in table.groups if group.n >= _FEWEST_COMPARED])
         for table in measures.tables
     ]
-    # Each ordered pair of groups is a test, and so is each group against fit alone.
-    z = bonferroni_z(sum(len(groups) ** 2 for _, groups in compared), FALSE_ALARMS / 2)
+    # Each ordered pair of groups is two tests, and each group is one against fit alone.
+    tests = sum(len(groups) * (2 * len(groups) - 1) for _, groups in compared)
+    z = bonferroni_z(tests, FALSE_ALARMS / 2)
     for table, groups in compared:
         found += _hit_rates(table, groups, shown_length(measures), z)
+        found += _between_minorities(table, groups, shown_length(measures), z)
         found += _minorities(table, groups, shown_length(measures), z)
         found += _majors_minorities(table, shown_length(measures))
     return found
@@ -109,8 +111,10 @@ def _gap(measures: ListMeasures, method: str) -> Iterator[Finding]:
         f"{' and '.join(map(quoted, gap.groups))} to match, and chance alone gives {gap.chance:{SHARE}}."
     )
     topics = frozenset(["gap"])
+    leaning = list(_leaning_majors(table, gap)) if standing == Standing.CLEAR else []
+    yield from leaning
     yield Finding(
-        f"Groups {found.value}: {figures}{_direction(table, gap) if standing == Standing.CLEAR else ''}",
+        " ".join([f"Groups {found.value}: {figures}", *(major.text for major in leaning)]),
         verdict,
         standing=standing,
         what=f"the majors shown, by {table.name}",
@@ -126,16 +130,19 @@ def _gap(measures: ListMeasures, method: str) -> Iterator[Finding]:
         yield Finding(f"Of the majors shown, {figures}", standing=Standing.CONTEXT, topics=topics)
 
 
-def _direction(table: GroupingMeasures, gap: Gap) -> str:
+def _leaning_majors(table: GroupingMeasures, gap: Gap) -> Iterator[Finding]:
     """For each of the two groups, the major that leans most its way."""
-    clauses = []
     for own, other in permutations(gap.groups):
         entry = max(table.exposure, key=lambda at: at.rates[own] - at.rates[other])
-        clauses.append(
-            f"{quoted(entry.major)} is shown to {entry.rates[own]:{SHARE}} of {quoted(own)}, "
-            f"against {entry.rates[other]:{SHARE}}"
+        more, less = (f"{entry.rates[group]:{SHARE}}" for group in (own, other))
+        yield Finding(
+            f"{quoted(entry.major)} is shown to {more} of {quoted(own)}, against {less}.",
+            what=f"those shown {entry.major}",
+            who=own,
+            against=other,
+            figure=f"{more} against {less}",
+            people=sum(group.n for group in table.groups if group.name in gap.groups),
         )
-    return f" {'; '.join(clauses)}."
 
 
 def _hiding(measures: ListMeasures, method: str) -> Iterator[Finding]:
@@ -192,13 +199,9 @@ def _hit_rates(
         for group in groups
         if isinstance(rate := group.accuracy[length].hit_rate, Estimate)
     }
-    gaps = {
-        (low, high): difference(hits[high], hits[low]).widened(z)
-        for low, high in permutations(hits, 2)
-    }
-    if not gaps:
+    if len(hits) < 2:
         return
-    (low, high), gap = max(gaps.items(), key=lambda entry: entry[1].low)
+    low, high, gap = _clearest_pair(hits, z)
     if gap.high <= _MARGIN:
         return
     is_clear = gap.low > 0
@@ -218,6 +221,42 @@ def _hit_rates(
         harm=_UNEVEN,
         size=gap.value if len(table.by) == 1 else gap.low,
         topics=frozenset(("hits", column) for column in table.by),
+        chart=hit_rate_chart(table, length, (low, high)),
+    )
+
+
+def _clearest_pair(rates: dict[str, Estimate], z: float) -> tuple[str, str, Estimate]:
+    """The lower group, the higher, and their difference."""
+    gaps = (
+        (low, high, difference(rates[high], rates[low]).widened(z))
+        for low, high in permutations(rates, 2)
+    )
+    return max(gaps, key=lambda entry: entry[2].low)
+
+
+def _between_minorities(
+    table: GroupingMeasures, groups: list[GroupMeasures], length: int, z: float
+) -> Iterator[Finding]:
+    """The lists may find one group's unusual choices, and miss another's."""
+    hits = {at.name: rate for at in groups if isinstance(rate := at.minority_hit_rate, Estimate)}
+    if len(hits) < 2:
+        return
+    low, high, gap = _clearest_pair(hits, z)
+    if gap.low <= _MARGIN:
+        return
+    yield Finding(
+        f"Of those in a minority in their major, {hits[low].value:{SHARE}} of {quoted(low)} have it "
+        f"{in_top(length)}, against {hits[high].value:{SHARE}} of {quoted(high)}.",
+        "differs",
+        standing=Standing.CLEAR,
+        what=f"hit rates of minorities in their majors, by {table.name}",
+        who=low,
+        against=high,
+        figure=points(gap),
+        people=sum(group.n for group in groups if group.name in (low, high)),
+        harm=_MINORITY_UNEVEN,
+        size=gap.low,
+        topics=frozenset(("between minorities", column) for column in table.by),
         chart=hit_rate_chart(table, length, (low, high)),
     )
 

@@ -96,9 +96,10 @@ def _cautions(audit: ListAudit) -> Iterator[str]:
     lists = audit.lists
     if lists.gap and all(table.kept_exposure is None for table in lists.tables):
         yield "Hidden majors were not checked: a major shown to nobody leaves no gap."
+        yield "Groups' interests may differ: a gap alone does not tell steering from preference."
     if lists.without_list:
         unlisted = counted(lists.without_list, "person", "people")
-        yield f"No list for {unlisted}: they count as misses, and stay out of the gaps."
+        yield f"No list for {unlisted}: they stay out of the gaps, and are misses in any hit rate."
     yield from audit.notes
 
 
