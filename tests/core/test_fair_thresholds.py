@@ -7,18 +7,25 @@ import pytest
 from scipy.optimize import linprog
 
 from fairpath.core.criteria import MENDABLE, hyphenated
-from fairpath.core.fair_thresholds import fair_thresholds
-from fairpath.core.score_counts import ScoreCounts
-from fairpath.core.threshold_goal import Goal
-from fairpath.core.threshold_rule import Steps, lots_by_id
+from fairpath.core.thresholds.counts import ScoreCounts
+from fairpath.core.thresholds.goal import Goal
+from fairpath.core.thresholds.lots import by_lot, choose_draws, lots, win
+from fairpath.core.thresholds.rule import Steps
+from fairpath.core.thresholds.search import fair_thresholds
 
 LEVELS = 4
 SLACK = 1e-7
+CRITERIA = list(map(hyphenated, MENDABLE))
+OBJECTIVES = ["same-number", "accuracy", "balanced-accuracy", "costs"]
 
 
 def compared(goal, group, truth):
     """For each rate that must be alike, the people over whom each group's is taken."""
-    among = {"equal-opportunity": [truth], "separation": [truth, ~truth]}
+    among = {
+        "equal-opportunity": [truth],
+        "predictive-equality": [~truth],
+        "separation": [truth, ~truth],
+    }
     return [
         [(group == code) & who for code in np.unique(group)]
         for who in among.get(goal.criterion, [True])
@@ -34,23 +41,44 @@ def breaches(goal, group, score, truth, chance):
     for sets in compared(goal, group, truth):
         for a, b in permutations([good[who].mean() for who in sets], 2):
             found.append(0.8 * a - b if goal.is_ratio else a - b - goal.margin)
+            if goal.criterion == "differential-fairness":
+                found.append(0.8 * (1 - a) - (1 - b))
     if goal.level_up:
         found += [(before - 1.0 * good)[group == code].mean() for code in np.unique(group)]
     return np.array(found)
 
 
-def accuracy(chance, truth):
-    return np.where(truth, chance, 1 - chance).mean()
+def merit(goal, chance, truth):
+    """The weighted share of right decisions. At a fixed number it rises with the true positives."""
+    weights = {
+        "balanced-accuracy": np.where(truth, 1 / truth.sum(), 1 / (~truth).sum()),
+        "costs": np.where(truth, goal.costs[1], goal.costs[0]),
+    }
+    return np.average(np.where(truth, chance, 1 - chance), weights=weights.get(goal.objective))
 
 
-def best_lottery(right, broken):
-    return -linprog(-right, broken.T, np.zeros(broken.shape[1]), [np.ones(len(right))], [1]).fun
+def best_lottery(goal, plain, group, score, truth):
+    """The merit and the number selected, of the best lottery over these rules."""
+    broken = np.array([breaches(goal, group, score, truth, chance) for chance in plain]).T
+    merits, numbers = np.array([(merit(goal, at, truth), at.sum()) for at in plain]).T
+    sums, totals = [np.ones(len(plain))], [1]
+
+    def solved(cost):
+        return linprog(cost, broken, np.zeros(len(broken)), sums, totals).x
+
+    if goal.objective == "same-number":
+        fewest, most = (numbers @ solved(sign * numbers) for sign in (1, -1))
+        sums.append(numbers)
+        totals.append(np.clip((score >= goal.current).sum(), fewest, most))
+    mix = solved(-merits)
+    return merits @ mix, numbers @ mix
 
 
-@pytest.mark.parametrize("criterion", list(map(hyphenated, MENDABLE)))
-@pytest.mark.parametrize("seed", range(16))
-def test_the_optimum_matches_brute_force(criterion, seed):
-    random = np.random.default_rng(seed)
+@pytest.mark.parametrize("objective", OBJECTIVES)
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("seed", range(8))
+def test_the_optimum_matches_brute_force(objective, criterion, seed):
+    random = np.random.default_rng([seed, CRITERIA.index(criterion), OBJECTIVES.index(objective)])
     groups = int(random.integers(2, 4))
     group = np.arange(60) % groups
     score = random.integers(0, LEVELS, 60).astype(float)
@@ -59,33 +87,40 @@ def test_the_optimum_matches_brute_force(criterion, seed):
         name: bool(seed >> bit & 1) for bit, name in enumerate(["level_up", "blind", "adverse"])
     }
     settings = dict(criterion=criterion, margin=random.choice([0, 0.03, 0.2]), current=2, **flags)
-    goal = Goal(worth_lots=0, **settings)
+    settings |= {"objective": objective, "costs": (1, 3) if objective == "costs" else (1, 1)}
+    goal, today = Goal(**settings), 1.0 * (score >= 2)
 
     cuts = product(range(LEVELS + 1), repeat=groups)
     plain = [
         1.0 * (score >= np.array(cut)[group]) for cut in cuts if not goal.blind or not np.ptp(cut)
     ]
-    broken = np.array([breaches(goal, group, score, truth, chance) for chance in plain])
-    right = np.array([accuracy(chance, truth) for chance in plain])
-    # The best lottery over every combination of thresholds.
-    best = best_lottery(right, broken)
-    assert best >= right[broken.max(axis=1) <= SLACK].max() - SLACK
-    towards_good = -1 if goal.adverse else 1
+    best, number = best_lottery(goal, plain, group, score, truth)
+    towards_good, all_good = (-1, 0.0) if goal.adverse else (1, 1.0)
     each_score_held = False
     if goal.level_up:
-        kind = (towards_good * (np.array(plain) - (score >= 2))).min(axis=1) >= 0
-        kindest = best_lottery(right[kind], broken[kind])
-        each_score_held = kindest > accuracy(float(not goal.adverse), truth) + SLACK
-        best = kindest if each_score_held else best
+        kind = [chance for chance in plain if (towards_good * (chance - today)).min() >= 0]
+        kindest, its_number = best_lottery(goal, kind, group, score, truth)
+        each_score_held = kindest > merit(goal, all_good, truth) + SLACK
+        if objective == "same-number":
+            each_score_held = abs(its_number - 60 * all_good) > SLACK
+        if each_score_held:
+            best, number = kindest, its_number
+    if objective == "same-number" and breaches(goal, group, score, truth, today).max() <= 1e-9:
+        best, number = merit(goal, today, truth), today.sum()
 
     counts = ScoreCounts.of(group, score, truth)
     for worth_lots in (0, 0.05):
-        rule = fair_thresholds(counts, Goal(worth_lots=worth_lots, **settings))
-        chance = rule.chances(group, score)
+        chance = fair_thresholds(counts, Goal(worth_lots=worth_lots, **settings)).chances(
+            group, score
+        )
         assert breaches(goal, group, score, truth, chance).max() <= SLACK
-        assert best - worth_lots - SLACK <= accuracy(chance, truth) <= best + SLACK
+        assert merit(goal, chance, truth) == pytest.approx(best, abs=worth_lots + SLACK)
+        if objective == "same-number":
+            assert chance.sum() == pytest.approx(
+                number, rel=0.01 if worth_lots else SLACK, abs=SLACK
+            )
         if each_score_held:
-            assert (towards_good * (chance - (score >= 2))).min() >= 0
+            assert (towards_good * (chance - today)).min() >= 0
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -111,9 +146,8 @@ def test_sparse_groups_stay_as_near_to_today_as_they_can(seed):
 @pytest.mark.parametrize(("today", "expected"), [(1, 1.5), (2, 2), (3, 3), (4, 4), (6, 4.5)])
 def test_of_equally_accurate_thresholds_the_nearest_to_today_wins(today, expected, blind):
     positives = np.tile([0.0, 5, 5, 5, 10], 2)  # scores 2 to 4 are right as often as wrong
-    counts = ScoreCounts(
-        np.repeat([0, 1], 5), np.tile(np.arange(1.0, 6), 2), positives, 10 - positives, 2
-    )
+    group, score = np.tile(np.repeat([0, 1], 5), 2), np.tile(np.arange(1.0, 6), 4)
+    counts = ScoreCounts.of(group, score, np.repeat([1, 0], 10), [*positives, *(10 - positives)])
     rule = fair_thresholds(counts, Goal(current=today, blind=blind))
     assert set(rule.steps) == {Steps((expected,))}
 
@@ -130,8 +164,45 @@ def test_fine_scores_need_no_lots_unless_the_margin_is_zero():
     assert fair_thresholds(counts, Goal(margin=0)).draws_lots
 
 
-def test_lots_are_uniform_and_follow_the_id():
-    lots = lots_by_id(range(5_000), seed=0)
-    assert np.allclose(np.quantile(lots, [0.1, 0.5, 0.9]), [0.1, 0.5, 0.9], atol=0.03)
-    assert lots_by_id(["7", "3"], seed=0).tolist() == [lots[7], lots[3]]
-    assert lots_by_id([7], seed=1)[0] != lots[7]
+@pytest.mark.parametrize("criterion", ["independence", "equal-opportunity", "predictive-equality"])
+@pytest.mark.parametrize("today", [0.5, 0.93])
+def test_fine_scores_keep_the_number_without_lots(criterion, today):
+    random = np.random.default_rng(0)
+    group = random.integers(0, 3, 60_000)
+    score = random.beta(2 + group, 3)
+    truth = random.random(len(score)) < score
+    goal = Goal(criterion=criterion, objective="same-number", current=today, margin=0.002)
+    rule = fair_thresholds(ScoreCounts.of(group, score, truth), goal)
+    chance = rule.chances(group, score)
+    assert breaches(goal, group, score, truth, chance).max() <= SLACK
+    assert chance.sum() == pytest.approx((score >= today).sum(), rel=0.01)
+    assert not rule.draws_lots
+
+
+@pytest.mark.parametrize("blind", [False, True])
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("seed", range(3))
+def test_the_lots_that_are_drawn_meet_the_criterion(criterion, blind, seed):
+    random = np.random.default_rng(seed)
+    group = random.integers(0, 3, 6_000)
+    score = np.ceil(10 * random.beta(2 + group, 3))
+    truth = random.random(len(score)) < score / 11
+    counts, keys = ScoreCounts.of(group, score, truth), np.arange(6_000, dtype=np.uint64)
+    goal = Goal(criterion=criterion, objective="same-number", current=6, blind=blind, margin=0.02)
+    rule = fair_thresholds(counts, goal)
+    rows = by_lot(rule, group, score)
+    rule, kept_word = choose_draws(
+        rule, goal, rule.outcomes(counts), counts.take(rows), keys[rows], seed
+    )
+    selected = rule.chances(group, score)
+    selected[rows] = win(rule, group[rows], score[rows], keys[rows], seed)
+    assert kept_word and len(rows)
+    assert breaches(goal, group, score, truth, selected).max() <= SLACK
+    assert selected.sum() == pytest.approx((score >= 6).sum(), rel=0.02)
+
+
+def test_lots_are_uniform_and_unrelated_between_draws_and_seeds():
+    keys = np.arange(20_000, dtype=np.uint64)
+    drawn = np.vstack([lots(keys, seed, np.arange(2)[:, None]) for seed in range(2)])
+    assert np.allclose(np.quantile(drawn, [0.1, 0.5, 0.9], axis=1).T, [0.1, 0.5, 0.9], atol=0.015)
+    assert np.allclose(np.corrcoef(drawn), np.eye(4), atol=0.03)

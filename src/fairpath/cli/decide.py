@@ -3,10 +3,9 @@ from typing import Annotated
 
 from typer import Option
 
-import fairpath
 from fairpath.auditing.mitigation.options import DecideOptions
-from fairpath.cli.commands import input_paths, run, with_options
-from fairpath.cli.output import say
+from fairpath.cli.commands import input_paths, with_options
+from fairpath.cli.output import progress, say
 from fairpath.tables.writing import TABLE_SUFFIXES, check_output
 
 
@@ -19,7 +18,10 @@ def decide(
 
     Example: fairpath decide applicants.csv --rule rule.json -o decided.csv
     """
+    from fairpath.auditing.mitigation.decide import decide_to_file
+
     check_output(output, suffixes=TABLE_SUFFIXES, inputs=input_paths(options))
-    decisions = run(fairpath.decide, options)
-    decisions.save(output)
-    say(*decisions.notes, f"Wrote {output}")
+    with progress() as step:
+        step("Deciding")
+        notes = decide_to_file(options, output)
+    say(*notes, f"Wrote {output}")

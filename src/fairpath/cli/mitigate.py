@@ -27,9 +27,9 @@ def mitigate(
     json_file: JsonFile = None,
     report_file: ReportFile = None,
 ) -> None:
-    """Find the most accurate thresholds that meet a fairness criterion.
+    """Find thresholds that meet a fairness criterion, and select as many people as today's.
 
-    Example: fairpath mitigate loans.csv --group sex --score score --truth repaid -o rule.json
+    Example: fairpath mitigate loans.csv --group sex --score score --truth repaid --threshold 0.6 -o rule.json
     """
     check_output(output, suffixes=(".json",), inputs=input_paths(options))
     check_report_files(json_file, report_file, input_paths(options))

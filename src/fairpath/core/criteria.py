@@ -83,7 +83,6 @@ class Definition:
     title: str
     rates: tuple[str, ...]
     kind: Literal["difference", "ratio", "log ratio"] = "difference"
-    has_thresholds: bool = False  # `mitigate` can meet it
     asks: str
     use_when: str
     beware: str
@@ -92,12 +91,16 @@ class Definition:
     def needs_truth(self) -> bool:
         return any(RATES[rate].needs_truth for rate in self.rates)
 
+    @property
+    def is_mendable(self) -> bool:
+        """Thresholds can give a rate any value, unless they also change whom it is a share of."""
+        return not any(RATES[rate].base in (_SELECTED, _REJECTED) for rate in self.rates)
+
 
 CRITERIA = {
     "independence": Definition(
         title="Independence (demographic parity)",
         rates=(SELECTION,),
-        has_thresholds=True,
         asks="Is each group selected equally often?",
         use_when="Groups have an equal claim, or the recorded outcomes may themselves be biased",
         beware="It ignores real differences in need or qualification",
@@ -106,7 +109,6 @@ CRITERIA = {
         title="The 80% rule (parity ratio)",
         rates=(SELECTION,),
         kind="ratio",
-        has_thresholds=True,
         asks="Is the lowest rate at least four fifths of the highest?",
         use_when="Screening hiring and similar decisions for adverse impact",
         beware="It is a screening flag, not a legal conclusion, and needs to be told if being "
@@ -123,7 +125,6 @@ CRITERIA = {
     "separation": Definition(
         title="Separation (equalised odds)",
         rates=("true_positive_rate", "false_positive_rate"),
-        has_thresholds=True,
         asks="Are both kinds of error equally common in each group?",
         use_when="The outcomes are trustworthy and both errors do harm",
         beware="It inherits any bias in the outcomes",
@@ -131,7 +132,6 @@ CRITERIA = {
     "equal_opportunity": Definition(
         title="Equal opportunity",
         rates=("true_positive_rate",),
-        has_thresholds=True,
         asks="Are the truly positive selected equally often?",
         use_when="Being passed over is the main harm",
         beware="It ignores wrongful selection",
@@ -151,7 +151,7 @@ CRITERIA = {
         beware="Where base rates differ, an imperfect system cannot meet both this and separation",
     ),
 }
-MENDABLE = tuple(name for name, criterion in CRITERIA.items() if criterion.has_thresholds)
+MENDABLE = tuple(name for name, criterion in CRITERIA.items() if criterion.is_mendable)
 
 
 def judged_rates(*, with_truth: bool) -> list[str]:
@@ -165,9 +165,14 @@ def hyphenated(criterion: str) -> str:
     return criterion.replace("_", "-")
 
 
+def key_of(criterion: str) -> str:
+    """As `CRITERIA` spells it."""
+    return criterion.replace("-", "_")
+
+
 def criterion_named(stated: str, choices: Iterable[str], called: str) -> str:
     """The key of a criterion that is spelled with hyphens or underscores. `called` is its option."""
-    name, known = str(stated).replace("-", "_"), list(choices)
+    name, known = key_of(str(stated)), list(choices)
     if name not in known:
         listed = ", ".join(map(hyphenated, known))
         raise InputError(f"{called} must be one of {listed}, not '{stated}'.")

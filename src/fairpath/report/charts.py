@@ -108,8 +108,8 @@ class Panel:
     line: float | None = None  # a level to compare every point with; without one, the axis has 0
 
 
-def intervals(*panels: Panel) -> Figure:
-    """Estimates with their intervals, a row for each name. Panels share the rows, two abreast."""
+def intervals(*panels: Panel, across: int = 2) -> Figure:
+    """Estimates with their intervals, a row for each name. Panels share the rows."""
     points = [point for panel in panels for point in panel.points]
     series = list(dict.fromkeys(point.series for point in points))
     labels = {point.row: wrapped(point.row) for point in points}
@@ -117,7 +117,7 @@ def intervals(*panels: Panel) -> Figure:
     heights = np.maximum(text_heights, max(len(series), 2) * _SERIES_INCHES) + _ROW_PADDING
     middles = dict(zip(labels, heights.cumsum() - heights / 2, strict=True))
 
-    across = min(len(panels), 2)
+    across = min(len(panels), across)
     down = math.ceil(len(panels) / across)
     legend = [wrapped(name) for name in series if name]
     legend_lines = sum(name.count("\n") + 1 for name in legend[::2])

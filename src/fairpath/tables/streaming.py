@@ -1,15 +1,16 @@
-"""A few columns of a large CSV file, read a block at a time and kept compressed.
+"""Large files, read a block at a time: whole rows to pass on, or a few columns to keep compressed.
 
 Each block goes through the whole-file reader's own steps. Where a cell's meaning could depend on
-another block, or anything is wrong, the answer is None: `read_table` has the care and the messages.
+another block, the file is left to `read_table`.
 """
 
 import io
 import os
 import re
 from codecs import BOM_UTF8
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,11 +20,13 @@ from fairpath.errors import InputError
 from fairpath.options import TableSource
 from fairpath.tables.delimited import HEAD_BYTES, Layout, find_layout, read_cells
 from fairpath.tables.layout import SAMPLE_ROWS
-from fairpath.tables.reading import is_text_file, rows_used
+from fairpath.tables.options import ReadingOptions
+from fairpath.tables.reading import is_text_file, read_table, rows_used, scan_parquet
 from fairpath.tables.repeats import id_columns
 from fairpath.tables.table import Table
 
 BLOCK_BYTES = 8_000_000
+_BLOCK_CELLS = 2_000_000  # of a Parquet file
 _MOST_LINES_IN_CELL = 1_000
 _ROWS_THAT_SHOW_DECIMAL_MARK = 1_000  # as in `Table.numbers`
 _ENDS_LIKE_DECIMAL_COMMA = r"^\s*[+-]?\d*,\d+([eE][+-]?\d+)?\s*$"
@@ -38,6 +41,42 @@ class Streamed:
     frame: pl.LazyFrame  # under the file's own headers
     synthetic: bool
     notes: tuple[str, ...]  # as `Table.notes`
+
+
+def in_blocks[Result](
+    source: TableSource, reading: ReadingOptions, work: Callable[[Iterable[Table]], Result]
+) -> Result:
+    """`work` on a table's blocks. If they will not do, it starts again on the table as one block."""
+    asks_more = reading.worksheet or reading.columns or reading.encoding or reading.where
+    if isinstance(source, str | os.PathLike) and not (asks_more or reading.missing):
+        with suppress(_NeedsWholeFile):
+            return work(_all_blocks(source))
+    return work([read_table(source, reading)])
+
+
+def _all_blocks(source: str | os.PathLike[str]) -> Iterator[Table]:
+    name, path = os.fspath(source), Path(os.path.expanduser(source))  # noqa: PTH111
+    try:
+        if (frame := scan_parquet(source)) is not None:
+            yield from _parquet_tables(frame, name)
+        elif is_text_file(path) and path.stat().st_size > BLOCK_BYTES:
+            yield from (replace(table, name=name) for table in _tables(path))
+        else:
+            raise _NeedsWholeFile
+    except InputError, UnicodeError, OSError, pl.exceptions.PolarsError:
+        raise _NeedsWholeFile from None
+
+
+def _parquet_tables(frame: pl.LazyFrame, name: str) -> Iterator[Table]:
+    rows, step = (
+        frame.select(pl.len()).collect().item(),
+        _BLOCK_CELLS // len(frame.collect_schema()),
+    )
+    for first in range(0, max(rows, 1), max(step, 1)):
+        table = read_table(frame.slice(first, max(step, 1)), name=name)
+        yield replace(
+            table, source_rows=pl.int_range(first + 1, first + len(table) + 1, eager=True)
+        )
 
 
 def stream_columns(
@@ -98,13 +137,19 @@ def _tables(path: Path) -> Iterator[Table]:
         if b"\r" in header.removesuffix(b"\r\n") or not header.endswith(b"\n"):
             raise _NeedsWholeFile
         _check_plain(header, layout)
+        earlier_rows = 0
         for block in _blocks(file, path.stat().st_size):
             _check_plain(block, layout)
             table = read_cells(header + block, layout, path.name)
             # A survey tool's export has notes, and one row is too few to notice a row of totals.
             if table.notes or len(table) < 2:
                 raise _NeedsWholeFile
-            yield table
+            assert table.source_rows is not None
+            yield replace(table, source_rows=table.source_rows + earlier_rows)
+            earlier_rows += block.count(b"\n")
+            if b'"' in block:  # a line break in a cell starts no row
+                in_cells = table.frame.select(pl.all().str.count_matches("\n", literal=True).sum())
+                earlier_rows -= sum(in_cells.row(0))
 
 
 def _blocks(file: BinaryIO, size: int) -> Iterator[bytes]:

@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 import tomllib
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -174,16 +175,73 @@ def write_table(frame: pl.DataFrame, path: Path) -> None:
         _check_fits_excel(frame, path)
     with replacing(path) as temporary:
         if suffix == ".parquet":
-            # Writing the file itself, Polars would report a full disk as a broken table.
-            content = io.BytesIO()
-            frame.write_parquet(content)
-            temporary.write_bytes(content.getbuffer())
+            _write_parquet(frame, temporary)
         elif suffix == ".xlsx":
             # XlsxWriter keeps rows in files of its own, and leaves them if it is interrupted.
             with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
                 _write_workbook(frame, temporary, scratch)
         else:
             write_delimited(frame, temporary, "\t" if suffix == ".tsv" else ",")
+
+
+def write_blocks(blocks: Iterable[pl.DataFrame], path: Path) -> None:
+    """`write_table` for rows that come a block at a time, and may not all fit in memory."""
+    import polars as pl
+
+    check_output(path, suffixes=TABLE_SUFFIXES)
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx":
+        frame = pl.DataFrame()
+        for block in blocks:
+            frame = frame.vstack(block)
+            _check_fits_excel(frame, path)
+        return write_table(frame, path)
+    with replacing(path) as temporary, tempfile.TemporaryDirectory(dir=temporary.parent) as scratch:
+        if suffix == ".parquet":
+            _write_parquet_blocks(blocks, temporary, Path(scratch))
+        else:
+            _write_delimited_blocks(
+                blocks, temporary, Path(scratch), "\t" if suffix == ".tsv" else ","
+            )
+
+
+def _write_parquet_blocks(blocks: Iterable[pl.DataFrame], path: Path, scratch: Path) -> None:
+    import polars as pl
+
+    parts = []
+    for number, block in enumerate(blocks):
+        parts.append(scratch / str(number))
+        _write_parquet(block, parts[-1])
+    if len(parts) == 1:
+        shutil.copyfile(parts[0], path)
+        return
+    with path.open("wb") as file:
+        pl.scan_parquet(parts, glob=False).sink_parquet(file)
+
+
+def _write_delimited_blocks(
+    blocks: Iterable[pl.DataFrame], path: Path, scratch: Path, separator: str
+) -> None:
+    """Whether the file needs a byte-order mark is known only at the end."""
+    needs_mark = False
+    with path.open("wb") as file:
+        for number, block in enumerate(blocks):
+            content = io.BytesIO()
+            write_delimited(block, content, separator, header=not number)
+            needs_mark |= content.getvalue().startswith(BOM_UTF8)
+            file.write(content.getvalue().removeprefix(BOM_UTF8))
+    if needs_mark:
+        with path.open("rb") as plain, (scratch / "marked").open("wb") as marked:
+            marked.write(BOM_UTF8)
+            shutil.copyfileobj(plain, marked)
+        shutil.copyfile(scratch / "marked", path)
+
+
+def _write_parquet(frame: pl.DataFrame, path: Path) -> None:
+    # Writing the file itself, Polars would report a full disk as a broken table.
+    content = io.BytesIO()
+    frame.write_parquet(content)
+    path.write_bytes(content.getbuffer())
 
 
 def _text_columns(frame: pl.DataFrame) -> list[pl.Series]:
@@ -203,7 +261,9 @@ def _disarmed(text: pl.Series) -> pl.Series:
     return ("'" + text).zip_with(runs & ~text.str.contains(_PLAIN_NUMBER), text).alias(text.name)
 
 
-def write_delimited(frame: pl.DataFrame, target: Path | IO[bytes], separator: str = ",") -> None:
+def write_delimited(
+    frame: pl.DataFrame, target: Path | IO[bytes], separator: str = ",", *, header: bool = True
+) -> None:
     import polars as pl
 
     headers = _disarmed(pl.Series(frame.columns, dtype=pl.String))
@@ -215,6 +275,7 @@ def write_delimited(frame: pl.DataFrame, target: Path | IO[bytes], separator: st
     frame.write_csv(
         target,
         separator=separator,
+        include_header=header,
         # Without a byte-order mark, Excel assumes a legacy encoding.
         include_bom=any(text.str.contains(r"[^\x00-\x7f]").any() for text in [headers, *texts]),
         quote_style="non_numeric" if unclear else "necessary",

@@ -1,30 +1,30 @@
 """Finding a fair rule for anyone's scores."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from fairpath.auditing.mitigation.held_out import (
-    chance_gap,
-    curve,
-    fair_rule,
-    held_out,
-    measure,
-    split_in_halves,
-)
+from fairpath.auditing.mitigation.goal import check_counts, read_goal
+from fairpath.auditing.mitigation.held_out import Halves, chance_gap, measure, noise_gap
 from fairpath.auditing.mitigation.input import People, read_people
 from fairpath.auditing.mitigation.options import MitigateOptions
 from fairpath.auditing.mitigation.report import mitigation_document
 from fairpath.auditing.mitigation.result import GroupChange, GroupRates, Mitigation
 from fairpath.auditing.mitigation.rule import GroupSteps, Rule, listed_steps
 from fairpath.core.arrays import Floats
-from fairpath.core.criteria import hyphenated
-from fairpath.core.fair_thresholds import baseline, harsher_somewhere
-from fairpath.core.threshold_goal import Goal, check_counts
-from fairpath.core.threshold_rule import Outcomes, ThresholdRule
+from fairpath.core.scores import are_probabilities
+from fairpath.core.thresholds.counts import Outcomes, ScoreCounts
+from fairpath.core.thresholds.goal import ROUNDING, Goal
+from fairpath.core.thresholds.lots import by_lot, choose_draws, win
+from fairpath.core.thresholds.rule import ThresholdRule
+from fairpath.core.thresholds.search import fair_thresholds, harsher_somewhere, single_threshold
 from fairpath.errors import InputError
 from fairpath.options import takes
 from fairpath.report.report import Report
+
+_ALMOST_NOBODY = 0.05  # of the people, if that is also under half of those who have the outcome
+_UNKNOWN = "Group unknown"
 
 
 class MitigationReport(Report[Mitigation]):
@@ -38,124 +38,174 @@ class MitigationReport(Report[Mitigation]):
 
 @takes(MitigateOptions)
 def mitigate(options: MitigateOptions) -> MitigationReport:
-    """Find the most accurate thresholds that meet a fairness criterion, and say what they cost.
+    """Find the best thresholds that meet a fairness criterion, and say who gains and who loses.
 
-    Tables and columns are given as to `audit`. Thresholds by group are unlawful in some uses,
-    such as hiring in the United States.
+    Given today's threshold, they select as many people, and find the most true positives. Tables
+    and columns are given as to `audit`. Thresholds by group are unlawful in some uses, such as
+    hiring in the United States.
     """
-    goal, people = _goal(options), read_people(options)
-    counts = people.counts
+    if options.seed < 0:
+        raise InputError("--seed must be 0 or more.")
+    goal, people = (
+        read_goal(options, has_threshold=options.threshold is not None),
+        read_people(options),
+    )
+    goal, counts = replace(goal, current=people.threshold), people.counts
     check_counts(counts, people.names)
-    fitted, single = fair_rule(counts, goal), baseline(counts, goal)
-    chances = fitted.chances(counts.group, counts.score)
-    if np.ptp(chances) == 0:
-        raise _same_for_everyone(people, goal)
+    halves = Halves.of(counts, people.heads, options.seed)
+    fair, single = fair_thresholds(counts, goal), single_threshold(counts, goal)
+    unmended, expected = single.outcomes(counts), fair.outcomes(counts)
+    _check_useful(expected.pooled(), unmended.pooled(), goal, options)
+    fair, decided, chances = _with_lots_drawn(fair, people, goal, options.seed)
 
-    splits = split_in_halves(counts, options.seed)
-    positive_share = float(counts.positives.sum() / (counts.positives + counts.negatives).sum())
+    left_alone = {*fair.steps} == {*single.steps}
+    before = halves.measure(single_threshold, goal)
+    everyone = unmended.pooled()
     result = Mitigation(
         goal=goal,
-        rule=_named(fitted, single, people, options),
+        rule=_named(fair, people, goal, options.seed),
         single_threshold=listed_steps(single.steps[0]),
-        before=held_out(baseline, splits, goal),
-        after=held_out(fair_rule, splits, goal),
-        fitted=measure(fitted, counts, goal),
-        chance_gap=chance_gap(Outcomes.of(counts, chances), goal, options.seed),
-        curve=curve(splits, goal),
-        same_for_all=max(positive_share, 1 - positive_share),
-        groups=_changes(people, goal, single.chances(None, counts.score), chances),
-        only_rate_held=_only_rate_held(fitted, single, people, goal),
-        synthetic=people.synthetic,
+        left_alone=left_alone,
+        before=before,
+        after=before if left_alone else halves.measure(fair_thresholds, goal),
+        unmended=measure(unmended, goal),
+        fitted=measure(decided.outcomes(chances), goal),
+        chance_gap=chance_gap(expected.take(halves.judged), goal, options.seed, share=1 / 2),
+        noise_gap=noise_gap(unmended.take(halves.judged), goal, options.seed),
+        small_groups=tuple(np.array(people.names)[~halves.judged].tolist()),
+        curve=halves.curve(goal),
+        same_for_all=(np.maximum(everyone.positives, everyone.negatives) / everyone.people).item(),
+        groups=_changes(people.names, decided, single, fair, chances, goal),
+        unknown=_unknown(people.unknown, single, fair, goal),
+        only_rate_held=_only_rate_held(fair, single, people, goal),
+        synthetic=people.source.synthetic,
     )
     return MitigationReport(result, mitigation_document(result, people))
 
 
-def _goal(options: MitigateOptions) -> Goal:
-    if options.seed < 0:
-        raise InputError("--seed must be 0 or more.")
-    if options.threshold is not None and not math.isfinite(options.threshold):
-        raise InputError("--threshold must be a number, such as 0.5.")
-    return Goal(
-        criterion=hyphenated(options.criterion),
-        margin=options.margin,
-        ratio=1 - options.tolerance,
-        level_up=options.level_up,
-        current=options.threshold,
-        blind=options.blind,
-        adverse=options.adverse,
-    )
+def _check_useful(after: Outcomes, before: Outcomes, goal: Goal, options: MitigateOptions) -> None:
+    """Each is of everyone together."""
 
-
-def _same_for_everyone(people: People, goal: Goal) -> InputError:
-    if math.isinf(people.counts.best_threshold):
-        return InputError(
-            f"No threshold on '{people.score}' is more accurate than giving everyone the same "
-            f"decision. Check that a higher score makes it likelier that {people.positive_means}."
+    def lopsided(outcomes: Outcomes) -> bool:
+        selected, few = outcomes.selected, _ALMOST_NOBODY * outcomes.people
+        rejected = outcomes.people - selected
+        return bool(
+            selected < min(few, outcomes.positives / 2)
+            or rejected < min(few, outcomes.negatives / 2)
         )
+
     remedies = ["widen --tolerance" if goal.is_ratio else "widen --margin"]
-    if goal.blind:
-        remedies.append("leave out --blind")
-    if goal.level_up:
-        remedies.append("leave out --level-up")
-    return InputError(
-        f"The criterion {goal.criterion} cannot be met usefully: the most accurate rule that meets "
-        f"it gives everyone the same decision. Choose another --criterion, or "
-        f"{', or '.join(remedies)}."
+    remedies += ["leave out --blind"] * goal.blind + ["leave out --level-up"] * goal.level_up
+    selected, everyone = after.selected.item(), after.people.item()
+    is_unasked = all(at is None for at in (options.threshold, options.objective, options.costs))
+    is_uniform = min(selected, everyone - selected) <= ROUNDING * everyone
+    if is_uniform and not lopsided(before):
+        raise InputError(
+            f"The criterion {goal.criterion} cannot be met usefully: the best rule that meets it "
+            f"gives everyone the same decision. Choose another --criterion, or "
+            f"{', or '.join(remedies)}."
+        )
+    if is_uniform or (is_unasked and lopsided(after)):
+        raise InputError(
+            f"The best rule for {goal.objective} selects {selected:,.0f} of {everyone:,.0f} people, "
+            f"though {after.positives.item():,.0f} are truly positive: almost the same decision for "
+            "everyone. Say what you want: give today's --threshold to select as many as it does, "
+            "or --objective balanced-accuracy, or each error's --costs."
+        )
+
+
+def _with_lots_drawn(
+    fair: ThresholdRule, people: People, goal: Goal, seed: int
+) -> tuple[ThresholdRule, ScoreCounts, Floats]:
+    """The rule with its draws, the people, and their chances: 0 or 1 wherever they have ids."""
+    counts = people.counts
+    if not fair.draws_lots or (found := people.drawn(fair)) is None:
+        return fair, counts, fair.chances(counts.group, counts.score)
+    drawn, keys = found
+    fair = choose_draws(fair, goal, fair.outcomes(counts), drawn, keys, seed).rule
+    rest = counts.take(
+        np.delete(np.arange(len(counts.score)), by_lot(fair, counts.group, counts.score))
     )
+    chances = fair.chances(rest.group, rest.score), win(fair, drawn.group, drawn.score, keys, seed)
+    return fair, rest.joined(drawn), np.concatenate(chances)
 
 
-def _named(
-    fitted: ThresholdRule, single: ThresholdRule, people: People, options: MitigateOptions
-) -> Rule:
-    by_group = () if fitted.blind else zip(people.labels, fitted.steps, strict=True)
+def _named(fair: ThresholdRule, people: People, goal: Goal, seed: int) -> Rule:
+    by_group = () if fair.blind else zip(people.labels, fair.steps, strict=True)
     return Rule(
-        criterion=options.criterion,
+        criterion=goal.criterion,
+        allowed_gap=round(goal.allowed_gap, 12),
+        adverse=goal.adverse,
         score=people.score,
-        columns=() if fitted.blind else people.columns,
-        groups=tuple(GroupSteps(label, listed_steps(steps)) for label, steps in by_group),
-        others=listed_steps((fitted if fitted.blind else single).steps[0]),
-        seed=options.seed,
+        score_range=_accepted(np.append(people.counts.score, people.unknown.score)),
+        columns=() if fair.blind else people.columns,
+        groups=tuple(GroupSteps(label, listed_steps(own), own.draw) for label, own in by_group),
+        others=listed_steps(fair.steps_of(-1)),
+        id=people.id,
+        seed=seed,
+        draw=fair.steps_of(-1).draw,
     )
+
+
+def _accepted(scores: Floats) -> tuple[float, float]:
+    """New scores may lie somewhat beyond those that were seen, but not on another scale."""
+    if are_probabilities(scores):
+        return 0.0, 1.0
+    room = np.ptp(scores) / 2
+    return float(scores.min() - room), float(scores.max() + room)
 
 
 def _only_rate_held(
-    fitted: ThresholdRule, single: ThresholdRule, people: People, goal: Goal
+    fair: ThresholdRule, single: ThresholdRule, people: People, goal: Goal
 ) -> tuple[str, ...]:
-    if not goal.level_up:
-        return ()
-    today = single.steps[0].thresholds[0]
+    [today] = single.steps[0].thresholds
     return tuple(
         name
         for group, name in enumerate(people.names)
-        if harsher_somewhere(fitted.steps[0 if fitted.blind else group], today, goal.adverse)
+        if goal.level_up and harsher_somewhere(fair.steps_of(group), today, goal.adverse)
     )
 
 
-def _changes(people: People, goal: Goal, before: Floats, after: Floats) -> tuple[GroupChange, ...]:
-    counts = people.counts
-    sizes = counts.positives + counts.negatives
+def _unknown(
+    counts: ScoreCounts, single: ThresholdRule, fair: ThresholdRule, goal: Goal
+) -> GroupChange | None:
+    if not len(counts.score):
+        return None
+    own = ThresholdRule((fair.steps_of(-1),), blind=True)
+    return _changes([_UNKNOWN], counts, single, own, own.chances(None, counts.score), goal)[0]
+
+
+def _changes(
+    names: list[str],
+    counts: ScoreCounts,
+    single: ThresholdRule,
+    fair: ThresholdRule,
+    after: Floats,
+    goal: Goal,
+) -> tuple[GroupChange, ...]:
+    before = single.chances(None, counts.score)
     better = before - after if goal.adverse else after - before
-    gain = counts.by_group(sizes * np.maximum(better, 0))
-    lose = counts.by_group(sizes * np.maximum(-better, 0))
-    by_lot = counts.by_group(sizes * ((after > 0) & (after < 1)))
-    was, now = Outcomes.of(counts, before), Outcomes.of(counts, after)
+    gain, lose = (counts.by_group(change.clip(min=0)) for change in (better, -better))
+    drawn = counts.take(by_lot(fair, counts.group, counts.score))
+    drawn_people = drawn.by_group(np.ones(len(drawn.score)))
+    was, now = counts.outcomes(before), counts.outcomes(after)
 
     def rates(outcomes: Outcomes, group: int) -> GroupRates:
-        return GroupRates(
-            good_outcome=float(goal.good_rate(outcomes)[group]),
-            true_positive_rate=float(outcomes.rate("true_positive_rate")[group]),
-            false_positive_rate=float(outcomes.rate("false_positive_rate")[group]),
-        )
+        own = outcomes.take(slice(group, group + 1))
+        errors = (own.rate(name).item() for name in ("true_positive_rate", "false_positive_rate"))
+        known = (None if math.isnan(rate) else rate for rate in errors)
+        return GroupRates(own.selected.item(), goal.good_rate(own).item(), *known)
 
     return tuple(
         GroupChange(
             name=name,
             people=round(was.people[group]),
+            positives=round(was.positives[group]),
             gain=float(gain[group]),
             lose=float(lose[group]),
-            by_lot=float(by_lot[group]),
+            by_lot=float(drawn_people[group]),
             before=rates(was, group),
             after=rates(now, group),
         )
-        for group, name in enumerate(people.names)
+        for group, name in enumerate(names)
     )

@@ -5,16 +5,18 @@ Pooling the halves' decisions instead would flatter the rule, because their erro
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
 from fairpath.auditing.mitigation.result import CurvePoint, Measured
-from fairpath.core.arrays import Floats, Ints
-from fairpath.core.fair_thresholds import fair_thresholds, from_today
-from fairpath.core.score_counts import ScoreCounts
-from fairpath.core.threshold_goal import Goal
-from fairpath.core.threshold_rule import Outcomes, ThresholdRule
+from fairpath.core.arrays import Floats, Mask
+from fairpath.core.criteria import SELECTION
+from fairpath.core.groups import LARGE_GROUP
+from fairpath.core.thresholds.counts import Outcomes, ScoreCounts
+from fairpath.core.thresholds.goal import Goal
+from fairpath.core.thresholds.rule import ThresholdRule
+from fairpath.core.thresholds.search import fair_thresholds
 from fairpath.errors import InputError
 
 _HALVINGS = 3
@@ -23,89 +25,102 @@ _CURVE_POINTS = 11
 _LEAST_CURVE = 0.05
 _SAMPLES = 1000
 _USUAL = 0.95  # of samples
-Fit = Callable[[ScoreCounts, Goal], ThresholdRule]
+type Fit = Callable[[ScoreCounts, Goal], ThresholdRule]
 
 
 @dataclass(frozen=True, eq=False)
-class Split:
-    choosing: ScoreCounts
-    measuring: ScoreCounts
+class Halves:
+    splits: list[tuple[ScoreCounts, ScoreCounts]]  # those who choose, and those who measure
+    judged: Mask  # (groups,) the large ones, if there are two
+
+    @staticmethod
+    def of(counts: ScoreCounts, heads: Floats, seed: int) -> Halves:
+        """`heads` are the people behind each row. Each group's outcomes are halved separately."""
+        random, splits = np.random.default_rng(seed), []
+        cells = 2 * counts.group + counts.positive
+        order = np.argsort(cells, kind="stable")
+        by_cell = np.split(order, np.flatnonzero(np.diff(cells[order])) + 1)
+        for _ in range(1 if len(heads) >= _ONE_HALVING_FROM else _HALVINGS):
+            shares = np.zeros(len(heads))
+            for rows in by_cell:
+                sizes = heads[rows].astype(np.int64)
+                shares[rows] = (
+                    random.multivariate_hypergeometric(sizes, int(sizes.sum()) // 2) / sizes
+                )
+            if not shares.any():
+                raise InputError(
+                    "There are too few people to choose a rule on some and measure it on others. "
+                    "Add rows: each group needs several people with each outcome."
+                )
+            one, other = _part(counts, shares), _part(counts, 1 - shares)
+            splits += [(one, other), (other, one)]
+        large = np.bincount(counts.group, heads) >= LARGE_GROUP
+        return Halves(splits, large if large.sum() > 1 else np.ones_like(large))
+
+    def measure(self, fit: Fit, goal: Goal) -> Measured:
+        each = [
+            astuple(measure(fit(choosing, goal).outcomes(measuring), goal, self.judged))
+            for choosing, measuring in self.splits
+        ]
+        return Measured(*np.nanmean(each, axis=0).tolist())
+
+    def curve(self, goal: Goal) -> tuple[CurvePoint, ...]:
+        """From no gap to that of the best rule of all, beyond which a wider margin buys nothing."""
+
+        def allowing(gap: float) -> Measured:
+            return self.measure(fair_thresholds, replace(goal, margin=gap, ratio=1 - gap))
+
+        gaps = np.linspace(0, max(allowing(1.0).gap, _LEAST_CURVE), _CURVE_POINTS)
+        targets = np.unique(np.append(gaps, goal.allowed_gap).round(4)).tolist()
+        return tuple(CurvePoint(gap, allowing(gap)) for gap in targets)
 
 
-def split_in_halves(counts: ScoreCounts, seed: int) -> list[Split]:
-    random, splits = np.random.default_rng(seed), []
-    for _ in range(1 if len(counts.score) >= _ONE_HALVING_FROM else _HALVINGS):
-        positives = _half_of_each_group(counts.positives, counts.group, random)
-        negatives = _half_of_each_group(counts.negatives, counts.group, random)
-        if not (positives + negatives).any():
-            raise InputError(
-                "There are too few people to choose a rule on some and measure it on others. "
-                "Add rows: each group needs several people with each outcome."
-            )
-        one = _part(counts, positives, negatives)
-        other = _part(counts, counts.positives - positives, counts.negatives - negatives)
-        splits += [Split(one, other), Split(other, one)]
-    return splits
+def _part(counts: ScoreCounts, shares: Floats) -> ScoreCounts:
+    weight = None if counts.weight is None else counts.weight * shares
+    return replace(counts, weight=weight).take(shares > 0)
 
 
-def _half_of_each_group(people: Floats, group: Ints, random: np.random.Generator) -> Floats:
-    half = np.zeros(len(people))
-    for code in np.unique(group):
-        rows = np.flatnonzero((group == code) & (people > 0))
-        sizes = people[rows].astype(np.int64)
-        half[rows] = random.multivariate_hypergeometric(sizes, int(sizes.sum()) // 2)
-    return half
-
-
-def _part(counts: ScoreCounts, positives: Floats, negatives: Floats) -> ScoreCounts:
-    kept = positives + negatives > 0
-    return ScoreCounts(
-        counts.group[kept], counts.score[kept], positives[kept], negatives[kept], counts.groups
+def measure(outcomes: Outcomes, goal: Goal, judged: Mask | slice = slice(None)) -> Measured:
+    everyone = outcomes.pooled()
+    selected, found, wrongly, right = (
+        everyone.rate(name).item()
+        for name in (SELECTION, "true_positive_rate", "false_positive_rate", "accuracy")
     )
-
-
-def fair_rule(counts: ScoreCounts, goal: Goal) -> ThresholdRule:
-    """Fair thresholds that stay near the single one with which they are compared."""
-    return fair_thresholds(counts, from_today(counts, goal))
-
-
-def measure(rule: ThresholdRule, counts: ScoreCounts, goal: Goal) -> Measured:
-    outcomes = Outcomes.of(counts, rule.chances(counts.group, counts.score))
-    return Measured(outcomes.accuracy, goal.gap(outcomes))
-
-
-def held_out(fit: Fit, splits: list[Split], goal: Goal) -> Measured:
-    each = [measure(fit(split.choosing, goal), split.measuring, goal) for split in splits]
+    errors = everyone.false_positives, everyone.positives - everyone.true_positives
     return Measured(
-        accuracy=float(np.mean([one.accuracy for one in each])),
-        gap=float(np.mean([one.gap for one in each])),
+        gap=goal.gap(outcomes.take(judged)),
+        selection_rate=selected,
+        true_positive_rate=found,
+        false_positive_rate=wrongly,
+        accuracy=right,
+        balanced_accuracy=(found + 1 - wrongly) / 2,
+        cost=(np.dot(goal.costs, errors) / everyone.people).item(),
     )
 
 
-def chance_gap(outcomes: Outcomes, goal: Goal, seed: int) -> float:
-    """The gap that 19 samples in 20 stay within, if these rates are true and half are measured."""
+def chance_gap(outcomes: Outcomes, goal: Goal, seed: int, share: float = 1) -> float:
+    """The gap that 19 samples in 20 stay within, if these rates are true and `share` are measured."""
     random = np.random.default_rng(seed)
-    positives, negatives = np.ceil(outcomes.positives / 2), np.ceil(outcomes.negatives / 2)
+    cells = np.column_stack(
+        [
+            outcomes.true_positives,
+            outcomes.positives - outcomes.true_positives,
+            outcomes.false_positives,
+            outcomes.negatives - outcomes.false_positives,
+        ]
+    ).clip(min=0)
+    sizes = np.ceil(outcomes.people * share).astype(np.int64)
+    drawn = random.multinomial(
+        sizes, cells / cells.sum(axis=1, keepdims=True), (_SAMPLES, len(sizes))
+    )
+    found, missed, wrongly, rejected = drawn.T.astype(float)  # each (groups, samples)
+    samples = Outcomes(found + missed, wrongly + rejected, found, wrongly)
+    return float(np.quantile(goal.gap_between(goal.rates(samples)), _USUAL))
 
-    def selected(people: Floats, rate: Floats) -> Floats:
-        return np.asarray(random.binomial(people.astype(np.int64), rate.clip(0, 1)), dtype=float)
 
-    def sample() -> Outcomes:
-        return Outcomes(
-            positives,
-            negatives,
-            selected(positives, outcomes.rate("true_positive_rate")),
-            selected(negatives, outcomes.rate("false_positive_rate")),
-        )
-
-    return float(np.quantile([goal.gap(sample()) for _ in range(_SAMPLES)], _USUAL))
-
-
-def curve(splits: list[Split], goal: Goal) -> tuple[CurvePoint, ...]:
-    """From no gap to that of the most accurate rule, beyond which a wider margin buys nothing."""
-    free = held_out(fair_rule, splits, replace(goal, margin=1.0, ratio=0.0))
-    gaps = np.linspace(0, max(free.gap, _LEAST_CURVE), _CURVE_POINTS)
-    return tuple(
-        CurvePoint(gap, held_out(fair_rule, splits, replace(goal, margin=gap, ratio=1 - gap)))
-        for gap in np.unique(np.append(gaps, goal.allowed_gap).round(4)).tolist()
+def noise_gap(outcomes: Outcomes, goal: Goal, seed: int) -> float:
+    """The same for groups of these sizes that are all like everyone."""
+    shares = outcomes.people / outcomes.people.sum()
+    return chance_gap(
+        Outcomes(*(shares * total for total in vars(outcomes.pooled()).values())), goal, seed
     )

@@ -1,19 +1,35 @@
-"""The report of a mitigation: what the rule achieves, what it costs, and who pays."""
+"""The report of a mitigation: who gains and who loses, what the rule achieves, and what it costs."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from fairpath.auditing.mitigation.input import People
-from fairpath.auditing.mitigation.result import GroupChange, Mitigation
+from fairpath.auditing.mitigation.result import GroupChange, GroupRates, Measured, Mitigation
 from fairpath.auditing.mitigation.rule import Step
-from fairpath.core.criteria import RATES
+from fairpath.auditing.mitigation.wording import gap_in_words, measure_name, target_in_words
 from fairpath.core.groups import LARGE_GROUP
-from fairpath.core.threshold_goal import Goal
-from fairpath.report.charts import GREY, INK, colour, new_figure, percent
+from fairpath.core.intervals import proportion
+from fairpath.core.thresholds.goal import (
+    ACCURACY,
+    BALANCED_ACCURACY,
+    COSTS,
+    SAME_NUMBER,
+    Goal,
+)
+from fairpath.report.charts import (
+    GREY,
+    INK,
+    MOST_ROWS,
+    Panel,
+    Point,
+    colour,
+    intervals,
+    new_figure,
+    percent,
+)
 from fairpath.report.document import (
     Chart,
     Document,
@@ -22,9 +38,10 @@ from fairpath.report.document import (
     Section,
     Standing,
     capitalized,
+    figure,
     first_few,
+    not_drawn,
     quoted,
-    style_beside,
 )
 from fairpath.report.findings import caution, document_of
 from fairpath.report.terms import CLASSIFIER_TERMS
@@ -36,12 +53,22 @@ if TYPE_CHECKING:
 _TERMS = {
     "Single threshold": "One cut-off score for everyone, which the rule would replace.",
     "Held-out": "People who had no part in choosing the rule, and so test it fairly.",
+    "Balanced accuracy": "The mean of the shares decided rightly, of each true outcome.",
 }
-_ERRORS = {"true_positive_rate": -1, "false_positive_rate": 1}  # the way that each gets worse
+# What each objective makes the most of: its words, its title and its field in `Measured`.
+_OBJECTIVES = {
+    SAME_NUMBER: ("find the most true positives", "True positive rate", "true_positive_rate"),
+    ACCURACY: ("be as accurate as it can", "Accuracy", "accuracy"),
+    BALANCED_ACCURACY: (
+        "have the best balanced accuracy",
+        "Balanced accuracy",
+        "balanced_accuracy",
+    ),
+    COSTS: ("make errors cheapest", "Cost for each person", "cost"),
+}
+_PASSED_OVER, _WRONGLY = "Truly positive, passed over", "Truly negative, wrongly selected"
 _AXIS_LETTERS = 36
 _VISIBLE_GAP = 0.005
-_VISIBLE_SHORTFALL = 0.0005  # of a ratio written to three places
-_NOISE = 1e-9  # of floating-point arithmetic
 _UNLAWFUL = (
     "This rule sets thresholds by group. That is unlawful in some uses, such as hiring in the "
     "United States. Take legal advice before you use it."
@@ -57,255 +84,275 @@ _HELD_OUT = (
 
 
 def mitigation_document(result: Mitigation, people: People) -> Document:
-    everyone = counted(sum(group.people for group in result.groups), "person", "people")
-    single = f"The single threshold selects {_in_words(result.single_threshold)}."
-    context = (
-        Finding(text, standing=Standing.CONTEXT)
-        for text in (_achieved(result), *_who(result), *_cost(result))
-    )
+    goal, source = result.goal, people.source
+    everyone = counted(sum(group.people for group in _everyone(result)), "person", "people")
+    examined = f"{source.name}: {everyone}, by {' × '.join(source.request.groups)}"
+    examined += f". Truly positive means that {people.positive_means}"
+    if goal.adverse:
+        examined += ". Being selected is the harm"
+    context = (*_errors_in_words(result), *_unknown_in_words(result))
     return document_of(
-        f"Fair thresholds for {people.score}: {result.goal.criterion}",
-        [_verdict(result), *context, *map(caution, (*_cautions(result), *people.doubts))],
+        f"Fair thresholds for {people.score}: {goal.criterion}",
         [
+            Finding(_who(result), standing=Standing.LEAD, chart=_changes_chart(result)),
+            _verdict(result),
+            *(Finding(text, standing=Standing.CONTEXT) for text in context),
+            *map(caution, (*_cautions(result), *people.doubts)),
+        ],
+        [
+            Section("Who gains and who loses", [_gains(result), _errors(result)], brief=True),
             Section("What the rule achieves", [_before_and_after(result)], brief=True),
-            Section("Who gains and who loses", [_gains(result), single], brief=True),
             Section("The rule", [_rule(result)], brief=True),
-            Section("Errors", [_errors(result), f"Positive means that {people.positive_means}."]),
-            Section("The whole curve", [_HELD_OUT, _curve(result), *people.read]),
+            Section(
+                "Other targets", [_HELD_OUT, _curve_chart(result), _curve(result), *source.read]
+            ),
         ],
         synthetic=result.synthetic,
-        examined=f"{people.source}: {everyone} in {len(result.groups)} groups",
+        examined=examined,
         terms=CLASSIFIER_TERMS | _TERMS,
     )
 
 
-def _measure_name(goal: Goal) -> str:
-    rates = " or ".join(rate.replace("_", " ") + "s" for rate in goal.definition.rates)
-    return "impact ratio" if goal.is_ratio else f"gap in {rates}"
+def _everyone(result: Mitigation) -> list[GroupChange]:
+    return [*result.groups, *filter(None, [result.unknown])]
 
 
-def _verdict(result: Mitigation) -> Finding:
-    goal = result.goal
-    bound = "a ratio of at least" if goal.is_ratio else "a gap of at most"
-    target = f"{bound} {_gap_in_words(goal.allowed_gap, goal)}"
-    if not _misses_held_out(result):
-        standing = Standing.MET
-        is_met = result.after.gap <= goal.allowed_gap + _NOISE
-        found = f"The new rule {'meets' if is_met else 'falls just short of'} its target, {target}"
-    elif _within_chance(result):
-        standing = Standing.UNSURE
-        found = f"The data are too few to confirm that the new rule gives {target}"
-    else:
-        standing = Standing.CLEAR
-        found = f"The new rule does not meet its target, {target}"
-    warnings = [] if goal.blind else ["its thresholds by group can be unlawful"]
-    if result.rule.draws_lots:
-        warnings.append(f"it draws lots for {counted(_by_lot(result), 'person', 'people')}")
-    return Finding(
-        f"{found}; {', and '.join(warnings)}." if warnings else f"{found}.",
-        standing=standing,
-        what=f"the {_measure_name(goal)}",
-        chart=Chart(
-            f"Accuracy against the {_measure_name(goal)}",
-            f"The accuracy that each {_measure_name(goal)} allows, on people who did not choose the rule. Giving "
-            f"everyone the same decision would be right for {result.same_for_all:.1%}.",
-            partial(_accuracy_against_gap, result),
-        ),
-    )
+def _total(result: Mitigation, field: str) -> str:
+    return f"{sum(map(attrgetter(field), _everyone(result))):,.0f}"
 
 
-def _by_lot(result: Mitigation) -> int:
-    return round(sum(group.by_lot for group in result.groups))
-
-
-def _achieved(result: Mitigation) -> str:
-    before, after, goal = result.before, result.after, result.goal
-    was, now = f"{before.accuracy:.1%}", f"{after.accuracy:.1%}"
-    accuracy = f"leaves accuracy at {now}" if was == now else f"accuracy from {was} to {now}"
-    return (
-        f"Compared with a single threshold, it takes the {_measure_name(goal)} from "
-        f"{_gap_in_words(before.gap, goal)} to {_gap_in_words(after.gap, goal)}, and {accuracy}, "
-        "on held-out people."
-    )
-
-
-def _misses_held_out(result: Mitigation) -> bool:
-    visible = _VISIBLE_SHORTFALL if result.goal.is_ratio else _VISIBLE_GAP
-    return result.after.gap > result.goal.allowed_gap + visible
-
-
-def _gap_in_words(gap: float, goal: Goal) -> str:
-    if goal.is_ratio:
-        return format(1 - gap, style_beside(1 - goal.allowed_gap, 1 - gap))
-    return f"{100 * gap:{style_beside(100 * goal.allowed_gap, 100 * gap, places=1)}} points"
-
-
-def _within_chance(result: Mitigation) -> bool:
-    return result.after.gap <= result.chance_gap
-
-
-def _why_unconfirmed(result: Mitigation) -> str:
-    measure = "ratio as low" if result.goal.is_ratio else "gap as wide"
-    return (
-        f"In groups of these sizes, chance alone can give a held-out {measure} as "
-        f"{_gap_in_words(result.chance_gap, result.goal)}. Make the groups larger, with more "
-        "rows, wider bands or fewer group columns."
-    )
-
-
-def _why_it_fails(result: Mitigation) -> str:
-    goal = result.goal
-    measure, option = ("ratio", "--tolerance") if goal.is_ratio else ("gap", "--margin")
-    return (
-        f"The {measure} is {_gap_in_words(result.fitted.gap, goal)} on the people who chose the "
-        f"rule, but {_gap_in_words(result.after.gap, goal)} on others. Chance moves it, most of "
-        "all in small groups. Make the groups larger, with wider bands, fewer group columns or "
-        f"more rows, or fit with a tighter {option} than you must meet. The second figure errs on "
-        "the bad side, since only half of the people chose each rule and half measured it."
-    )
-
-
-def _only_rates(result: Mitigation) -> str:
-    return (
-        f"For {some(result.only_rate_held)}, levelling up holds only the group's rate: some "
-        f"scores have a lower chance of being {_good_outcome(result.goal)} than today. No rule "
-        "that holds every score is more accurate than giving everyone the same decision."
-    )
+def _before(goal: Goal) -> str:
+    return "the best single threshold" if goal.current is None else "today's threshold"
 
 
 def _good_outcome(goal: Goal) -> str:
     return "spared" if goal.adverse else "selected"
 
 
-def _who(result: Mitigation) -> Iterator[str]:
-    """By groups' rates, and then by people: some can lose in a group that gains."""
-    good = _good_outcome(result.goal)
+def _who(result: Mitigation) -> str:
+    """By people, and then by groups' rates: some can lose in a group that gains."""
+    goal, selected = result.goal, _total(result, "after.selected")
+    if result.left_alone:
+        return f"Nobody gains or loses: the rule keeps {_before(goal)}, which selects {selected} people."
 
     def largest(groups: list[GroupChange]) -> str:
-        shares = [
+        return first_few(
             f"{quoted(group.name)} from {group.before.good_outcome:.1%} to {group.after.good_outcome:.1%}"
             for group in sorted(groups, key=lambda group: -abs(group.gain - group.lose))
-        ]
-        return first_few(shares)
+        )
 
     moves = {
         "rises": [group for group in result.groups if round(group.gain - group.lose) > 0],
         "falls": [group for group in result.groups if round(group.gain - group.lose) < 0],
     }
-    if clauses := [f"{verb} for {largest(groups)}" for verb, groups in moves.items() if groups]:
-        yield f"The chance of being {good} {'; it '.join(clauses)}."
-    gain, lose = _in_all(result)
-    yield f"In all, {gain} people gain by it and {lose} lose."
-
-
-def _cost(result: Mitigation) -> Iterator[str]:
-    """The error that grows most in any group."""
-    changes = [
-        (group.name, rate, getattr(group.before, rate), getattr(group.after, rate))
-        for group in result.groups
-        for rate in _ERRORS
+    sentences = [
+        f"Compared with {_before(goal)}, {_total(result, 'gain')} people gain and "
+        f"{_total(result, 'lose')} lose."
     ]
-    name, rate, was, now = max(changes, key=lambda at: _ERRORS[at[1]] * (at[3] - at[2]))
-    if _ERRORS[rate] * (now - was) > _VISIBLE_GAP:
-        yield (
-            f"The cost: of {RATES[rate].base.name} in {quoted(name)}, {now:.1%} are now "
-            f"{RATES[rate].event}, against {was:.1%} before."
-        )
+    if clauses := [f"{verb} for {largest(groups)}" for verb, groups in moves.items() if groups]:
+        sentences.append(f"The share {_good_outcome(goal)} {'; it '.join(clauses)}.")
+    sentences.append(
+        f"The rule selects {selected} people, against {_total(result, 'before.selected')}."
+    )
+    return " ".join(sentences)
 
 
-def _in_all(result: Mitigation) -> tuple[str, str]:
-    gain, lose = np.sum([(group.gain, group.lose) for group in result.groups], axis=0)
-    return f"{gain:,.0f}", f"{lose:,.0f}"
+def _verdict(result: Mitigation) -> Finding:
+    goal, name = result.goal, measure_name(result.goal)
+    was, now, held_out = (
+        gap_in_words(at.gap, goal) for at in (result.unmended, result.fitted, result.after)
+    )
+    if result.left_alone:
+        text = f"It already meets the target on this table, {target_in_words(goal)}: the {name} is {now}."
+        return Finding(text, standing=Standing.MET, what=f"the {name}")
+
+    reach = "meets" if goal.allows(result.fitted.gap) else "comes as near as lots allow to"
+    text = f"On this table it {reach} its target, {target_in_words(goal)}: the {name} goes from {was} to {now}."
+    on_others = f"On held-out people{' of the larger groups' * bool(result.small_groups)}"
+    if goal.allows(result.after.gap):
+        standing, text = Standing.MET, f"{text} {on_others} it is {held_out}."
+    elif result.after.gap <= result.chance_gap:
+        standing = Standing.UNSURE
+        text += f" {on_others} it is {held_out}, which chance can explain."
+    else:
+        standing = Standing.CLEAR
+        text += f" {on_others} it does not hold, at {held_out}."
+    return Finding(text, standing=standing, what=f"the {name}")
 
 
-def _cautions(result: Mitigation) -> list[str]:
+def _missed(rates: Measured | GroupRates) -> float | None:
+    return None if rates.true_positive_rate is None else 1 - rates.true_positive_rate
+
+
+def _wrongly(rates: Measured | GroupRates) -> float | None:
+    return rates.false_positive_rate
+
+
+def _errors_in_words(result: Mitigation) -> Iterator[str]:
+    if result.left_alone:
+        return
+    before, after = result.before, result.after
+    yield (
+        f"On held-out people, {_missed(after):.1%} of the truly positive are passed over, against "
+        f"{_missed(before):.1%} before, and {after.false_positive_rate:.1%} of the truly negative "
+        f"are wrongly selected, against {before.false_positive_rate:.1%}."
+    )
+    errors = {"passing over": _missed, "wrongful selection": _wrongly}
+    changes = [
+        (group.name, kind, rate(group.before) or 0.0, rate(group.after) or 0.0)
+        for group in result.groups
+        for kind, rate in errors.items()
+        if group.name not in result.small_groups
+    ]
+    name, kind, was, now = max(changes, key=lambda change: change[3] - change[2])
+    if now - was > _VISIBLE_GAP:
+        yield f"The error that grows most is {kind} of {quoted(name)}, from {was:.1%} to {now:.1%}."
+
+
+def _unknown_in_words(result: Mitigation) -> Iterator[str]:
+    if (unknown := result.unknown) is None or result.left_alone:
+        return
+    people, good = counted(unknown.people, "person", "people"), _good_outcome(result.goal)
+    was, now = unknown.before.good_outcome, unknown.after.good_outcome
+    if unknown.gain or unknown.lose:
+        yield f"Of {people} of unknown group, {now:.1%} are {good}, against {was:.1%}."
+    else:
+        yield f"Nothing changes for {people} of unknown group: {now:.1%} are {good}."
+
+
+def _cautions(result: Mitigation) -> Iterator[str]:
     goal, before, after = result.goal, result.before, result.after
-    cautions = [_BLIND if goal.blind else _UNLAWFUL]
+    if result.left_alone:
+        return
+    yield _BLIND if goal.blind else _UNLAWFUL
+    if result.rule.draws_lots:
+        yield _about_lots(result)
+    if not goal.allows(result.unmended.gap) and result.unmended.gap <= result.noise_gap:
+        yield (
+            f"Chance alone can give like groups of these sizes {gap_in_words(result.noise_gap, goal)}, "
+            "so there may be nothing to mend."
+        )
     if result.only_rate_held:
-        cautions.append(_only_rates(result))
-    if before.accuracy <= result.same_for_all:
-        cautions.append(
-            "Even with a single threshold, the score does no better than giving everyone the same "
-            f"decision, which would be right for {result.same_for_all:.1%}."
+        yield (
+            f"For {some(result.only_rate_held)}, levelling up holds only the group's rate: some "
+            f"scores have a lower chance of being {_good_outcome(goal)} than today. No rule that "
+            "holds every score does better than giving everyone the same decision."
         )
-    elif after.accuracy - result.same_for_all < (before.accuracy - result.same_for_all) / 2:
-        cautions.append(
-            "The rule gives up most of what the score knows: giving everyone the same decision "
-            f"would be right for {result.same_for_all:.1%}."
-        )
+    if after.balanced_accuracy - 1 / 2 < (before.balanced_accuracy - 1 / 2) / 2:
+        yield "The rule gives up over half of what the score knows: its decisions are near to a lottery."
     net = [round(group.gain - group.lose) for group in result.groups]
     if min(net) < 0 and max(net) <= 0:
-        cautions.append(
-            "The rule closes the gap only by taking away: no group gains. "
-            "Levelling up would let no group's chance fall."
+        yield "No group gains: the rule only takes away. Levelling up would let no group's chance fall."
+    if not goal.allows(after.gap):
+        option = "--tolerance" if goal.is_ratio else "--margin"
+        yield (
+            f"On new people, chance moves the {measure_name(goal)} either way. To stay within a "
+            f"limit, fit with a tighter {option} than you must meet. Larger groups also help: more "
+            "rows, wider bands or fewer group columns."
         )
-    if result.rule.draws_lots:
-        cautions.append(
-            "The rule draws lots, so two people with the same score and "
-            "group may get different decisions. The same id always draws the same lot."
-        )
-    if _misses_held_out(result):
-        why = _why_unconfirmed if _within_chance(result) else _why_it_fails
-        cautions.append(why(result))
     if small := [group.name for group in result.groups if group.people < LARGE_GROUP]:
-        cautions.append(
-            f"These groups have fewer than {LARGE_GROUP} people, so chance shapes their "
-            f"thresholds and can move everyone else's: {some(small)}."
-        )
-    return cautions
+        yield f"Chance shapes the thresholds of groups under {LARGE_GROUP} people: {some(small)}."
 
 
-def _from_to(before: float, after: float) -> str:
-    return f"{before:.1%} → {after:.1%}"
-
-
-def _before_and_after(result: Mitigation) -> Grid:
-    goal = result.goal
-    gaps = (result.before.gap, result.after.gap, goal.allowed_gap, result.chance_gap)
-    return Grid(
-        "On held-out people",
-        ["Measure", "Single threshold", "New rule", "Target", "Chance can give"],
-        [
-            [capitalized(_measure_name(goal)), *(_gap_in_words(gap, goal) for gap in gaps)],
-            ["Accuracy", f"{result.before.accuracy:.1%}", f"{result.after.accuracy:.1%}", "–", "–"],
-        ],
+def _about_lots(result: Mitigation) -> str:
+    lots = (
+        f"The rule draws lots for {_total(result, 'by_lot')} people, so two with the same score and "
+        "group may get different decisions."
     )
+    if result.rule.id:
+        return f"{lots} A person's lot follows from their '{result.rule.id}'."
+    return (
+        f"{lots} Each needs an id, or `decide` cannot give them the same lot every time. These "
+        "figures are averages over lots: for a draw that meets the target on this table, add a "
+        "column of ids and mitigate again."
+    )
+
+
+def _from_to(before: float | None, after: float | None) -> str:
+    return f"{figure(before, '.1%')} → {figure(after, '.1%')}"
 
 
 def _gains(result: Mitigation) -> Grid:
     good = _good_outcome(result.goal)
+    totals = (_total(result, field) for field in ("people", "before.selected", "after.selected"))
+    people, was, now = totals
     return Grid(
-        "From the single threshold to the rule",
-        ["Group", "People", good.capitalize(), "People who gain", "People who lose", "By lot"],
+        f"From {_before(result.goal)} to the rule",
+        ["Group", "People", "Number selected", f"Share {good}", "Gain", "Lose", "By lot"],
         [
             [
                 group.name,
                 f"{group.people:,}",
+                f"{group.before.selected:,.0f} → {group.after.selected:,.0f}",
                 _from_to(group.before.good_outcome, group.after.good_outcome),
-                f"{group.gain:,.0f}",
-                f"{group.lose:,.0f}",
-                f"{group.by_lot:,.0f}",
+                *(f"{people:,.0f}" for people in (group.gain, group.lose, group.by_lot)),
             ]
-            for group in result.groups
+            for group in _everyone(result)
         ]
-        + [["In all", "", "", *_in_all(result), f"{_by_lot(result):,}"]],
+        + [
+            [
+                "In all",
+                people,
+                f"{was} → {now}",
+                "",
+                *(_total(result, at) for at in ("gain", "lose", "by_lot")),
+            ]
+        ],
         note=f"The saved rule, on this table. Those who gain are {good} now and were not before.",
     )
 
 
 def _errors(result: Mitigation) -> Grid:
     return Grid(
-        "Error rates, from the single threshold to the rule",
-        ["Group", "True positive rate", "False positive rate"],
+        "Errors in each group",
+        ["Group", _PASSED_OVER, _WRONGLY],
         [
             [
                 group.name,
-                _from_to(group.before.true_positive_rate, group.after.true_positive_rate),
+                _from_to(_missed(group.before), _missed(group.after)),
                 _from_to(group.before.false_positive_rate, group.after.false_positive_rate),
             ]
-            for group in result.groups
+            for group in _everyone(result)
         ],
         note="The saved rule, on this table.",
+    )
+
+
+def _objective_value(measured: Measured, goal: Goal) -> str:
+    value = getattr(measured, _OBJECTIVES[goal.objective][2])
+    return format(value, ".4g" if goal.objective == COSTS else ".1%")
+
+
+def _before_and_after(result: Mitigation) -> Grid:
+    goal = result.goal
+    pairs = (result.unmended, result.fitted), (result.before, result.after)
+    gaps = (" → ".join(gap_in_words(at.gap, goal) for at in pair) for pair in pairs)
+    shares: dict[str, Callable[[Measured], float | None]] = {
+        "Selected": attrgetter("selection_rate"),
+        _PASSED_OVER: _missed,
+        _WRONGLY: _wrongly,
+        "Accuracy": attrgetter("accuracy"),
+        "Balanced accuracy": attrgetter("balanced_accuracy"),
+    }
+    rows = [[capitalized(measure_name(goal)), *gaps, gap_in_words(goal.allowed_gap, goal)]]
+    rows += [
+        [title, *(_from_to(*map(share, pair)) for pair in pairs), ""]
+        for title, share in shares.items()
+    ]
+    if goal.objective == COSTS:
+        costs = (" → ".join(_objective_value(at, goal) for at in pair) for pair in pairs)
+        rows.append([_OBJECTIVES[COSTS][1], *costs, ""])
+    notes = [
+        "Of everyone whose group is known. Were the rule's rates true of all such people, chance "
+        f"could still make the held-out figure {gap_in_words(result.chance_gap, goal)}."
+    ]
+    if result.small_groups:
+        notes.append(f"That figure leaves out groups under {LARGE_GROUP} people.")
+    return Grid(
+        f"From {_before(goal)} to the rule, in all",
+        ["Measure", "On this table", "On held-out people", "Target"],
+        rows,
+        " ".join(notes),
     )
 
 
@@ -318,46 +365,91 @@ def _in_words(steps: tuple[Step, ...]) -> str:
 
 
 def _rule(result: Mitigation) -> Grid:
-    rule = result.rule
+    rule, goal = result.rule, result.goal
     rows = [[" × ".join(group.group), _in_words(group.steps)] for group in rule.groups]
     rows.append(["Group unknown" if rule.groups else "Everyone", _in_words(rule.others)])
-    return Grid(f"Thresholds for {rule.criterion}", ["Group", "Selects"], rows, words=2)
+    aim = _OBJECTIVES[goal.objective][0]
+    if goal.keeps_number:
+        aim = f"select {'as near as it can to ' * goal.level_up}today's number of people, and {aim}"
+    note = f"It aims to {aim}. {capitalized(_before(goal))} selects {_in_words(result.single_threshold)}."
+    return Grid(f"Thresholds for {rule.criterion}", ["Group", "Selects"], rows, note, words=2)
+
+
+def _changes_chart(result: Mitigation) -> Chart:
+    everyone = _everyone(result)
+    groups = sorted(everyone, key=lambda group: -group.people)[:MOST_ROWS]
+
+    def panel(
+        title: str, share: Callable[[GroupRates], float | None], base: Callable[[GroupChange], int]
+    ) -> Panel:
+        points = [
+            Point(group.name, proportion(now, base(group)), mark=share(group.before))
+            for group in groups
+            if (now := share(group.after)) is not None and base(group)
+        ]
+        return Panel(title, points)
+
+    panels = (
+        panel(
+            _good_outcome(result.goal).capitalize(),
+            attrgetter("good_outcome"),
+            attrgetter("people"),
+        ),
+        panel(_PASSED_OVER, _missed, attrgetter("positives")),
+        panel(_WRONGLY, _wrongly, lambda at: at.people - at.positives),
+    )
+    key = f"A dot is the rule, with its 95% interval. A black mark is {_before(result.goal)}."
+    key += not_drawn((group.name for group in everyone), {group.name for group in groups})
+    return Chart(
+        "What changes for each group", key, partial(intervals, *panels, across=len(panels))
+    )
 
 
 def _curve(result: Mitigation) -> Grid:
     goal = result.goal
     return Grid(
-        f"Accuracy at each {_measure_name(goal)}",
-        ["Target", "On held-out people", "Accuracy on held-out people"],
+        f"At each {measure_name(goal)}, on held-out people",
+        ["Target", "Reached", "Selected", _OBJECTIVES[goal.objective][1]],
         [
             [
-                _gap_in_words(at.allowed_gap, goal),
-                _gap_in_words(at.held_out.gap, goal),
-                f"{at.held_out.accuracy:.1%}",
+                gap_in_words(at.allowed_gap, goal),
+                gap_in_words(at.held_out.gap, goal),
+                f"{at.held_out.selection_rate:.1%}",
+                _objective_value(at.held_out, goal),
             ]
             for at in result.curve
         ],
     )
 
 
-def _accuracy_against_gap(result: Mitigation) -> Figure:
-    goal, after, before = result.goal, result.after, result.before
+def _curve_chart(result: Mitigation) -> Chart:
+    title, name = _OBJECTIVES[result.goal.objective][1], measure_name(result.goal)
+    description = "What each target allows, on people who did not choose the rule."
+    return Chart(f"{title} against the {name}", description, partial(_draw_curve, result))
 
-    def at(gap: float) -> float:
+
+def _draw_curve(result: Mitigation) -> Figure:
+    goal = result.goal
+    _, title, field = _OBJECTIVES[goal.objective]
+
+    def across(gap: float) -> float:
         """In the unit of the sentences."""
         return 1 - gap if goal.is_ratio else 100 * gap
 
-    figure = new_figure(9, 3.8)
-    panel = figure.subplots()
-    gaps = [at(point.held_out.gap) for point in result.curve]
-    accuracies = [point.held_out.accuracy for point in result.curve]
-    panel.plot(gaps, accuracies, ".-", color=colour(0), label="Best rule at each target")
-    panel.plot(at(after.gap), after.accuracy, "o", color=colour(1), ms=10, label="This rule")
-    panel.plot(at(before.gap), before.accuracy, "s", color=INK, label="Single threshold")
-    panel.axvline(at(goal.allowed_gap), color=GREY, linestyle=":", label="Target")
-    axis = capitalized(_measure_name(goal)) + ("" if goal.is_ratio else ", in points")
-    panel.set(xlabel=textwrap.fill(axis, _AXIS_LETTERS), ylabel="Accuracy")
-    panel.yaxis.set_major_formatter(percent)
+    def place(measured: Measured) -> tuple[float, float]:
+        return across(measured.gap), getattr(measured, field)
+
+    drawing = new_figure(9, 3.8)
+    panel = drawing.subplots()
+    curve = zip(*(place(point.held_out) for point in result.curve), strict=True)
+    panel.plot(*curve, ".-", color=colour(0), label="Best rule at each target")
+    panel.plot(*place(result.after), "o", color=colour(1), ms=10, label="This rule")
+    panel.plot(*place(result.before), "s", color=INK, label="Single threshold")
+    panel.axvline(across(goal.allowed_gap), color=GREY, linestyle=":", label="Target")
+    axis = capitalized(measure_name(goal)) + ("" if goal.is_ratio else ", in points")
+    panel.set(xlabel=textwrap.fill(axis, _AXIS_LETTERS), ylabel=title)
+    if goal.objective != COSTS:
+        panel.yaxis.set_major_formatter(percent)
     panel.grid()
-    figure.legend(loc="outside upper center", ncols=2)
-    return figure
+    drawing.legend(loc="outside upper center", ncols=2)
+    return drawing
