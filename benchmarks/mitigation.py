@@ -7,6 +7,7 @@ import logging
 import sys
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from timeit import timeit
 
 import numpy as np
@@ -19,9 +20,11 @@ from threadpoolctl import threadpool_limits
 
 import fairpath
 
-SPLITS, MARGIN, MOST_BEHIND = 10, 0.01, 0.002
-ROWS, RUNS, LEAST_SPEED_UP, MOST_SECONDS = 1_000_000, 5, 5, 1
-CRITERIA = ("independence", "four_fifths", "equal_opportunity", "separation")
+SPLITS, MARGIN, MOST_BEHIND = 30, 0.01, 0.002
+ROWS, RUNS, LEAST_SPEED_UP, MOST_SECONDS = 1_000_000, 7, 8, 1
+CRITERIA = ("independence", "four_fifths", "equal_opportunity", "predictive_equality", "separation")
+OBJECTIVES = ("accuracy", "balanced_accuracy", "costs")  # no peer keeps the number selected
+COSTS = (1, 3)  # of a false positive and a false negative
 FOUR_FIFTHS = 0.8
 
 
@@ -43,46 +46,71 @@ class GivenScores(ClassifierMixin, BaseEstimator):
         scores = np.asarray(X)[:, 0]
         return np.column_stack([1 - scores, scores])
 
+    def predict(self, X):
+        return (np.asarray(X)[:, 0] > 0.5).astype(int)
 
-def ours(people, criterion):
+
+def costs(objective, truth):
+    return {
+        "accuracy": (1, 1),
+        "balanced_accuracy": (truth.mean(), 1 - truth.mean()),
+        "costs": COSTS,
+    }[objective]
+
+
+def ours(people, criterion, objective):
+    aim = {"costs": COSTS} if objective == "costs" else {"objective": objective}
     model = fairpath.FairClassifier(
-        GivenScores().fit(), criterion=criterion, margin=MARGIN, prefit=True
+        GivenScores().fit(), criterion=criterion, margin=MARGIN, prefit=True, **aim
     )
     model.fit(people.scores, people.truth, sensitive_features=people.groups)
-    return lambda new: model.predict(new.scores, sensitive_features=new.groups)
+    return lambda new: model.predict(
+        new.scores, sensitive_features=new.groups, ids=np.arange(len(new.truth))
+    )
 
 
-def fairlearn(people, criterion):
+def fairlearn(people, criterion, objective):
     from fairlearn.postprocessing import ThresholdOptimizer
 
     constraint = {
         "independence": {"constraints": "demographic_parity", "tol": MARGIN},
         "equal_opportunity": {"constraints": "true_positive_rate_parity", "tol": MARGIN},
+        "predictive_equality": {"constraints": "false_positive_rate_parity", "tol": MARGIN},
         "separation": {"constraints": "equalized_odds"},  # it allows no margin here
     }[criterion]
     model = ThresholdOptimizer(
-        estimator=GivenScores().fit(), prefit=True, predict_method="predict_proba", **constraint
+        estimator=GivenScores().fit(),
+        prefit=True,
+        predict_method="predict_proba",
+        objective=f"{objective}_score",
+        **constraint,
     )
     model.fit(people.scores, people.truth, sensitive_features=people.groups)
     return lambda new: model.predict(new.scores, sensitive_features=new.groups, random_state=0)
 
 
-def error_parity(people, criterion):
+def error_parity(people, criterion, objective):
     from error_parity import RelaxedThresholdOptimizer
 
     constraint = {
         "independence": "demographic_parity",
         "equal_opportunity": "true_positive_rate_parity",
+        "predictive_equality": "false_positive_rate_parity",
         "separation": "equalized_odds",
     }[criterion]
+    false_positive, false_negative = costs(objective, people.truth)
     model = RelaxedThresholdOptimizer(
-        predictor=lambda scores: scores[:, 0], constraint=constraint, tolerance=MARGIN
+        predictor=lambda scores: scores[:, 0],
+        constraint=constraint,
+        tolerance=MARGIN,
+        false_pos_cost=false_positive,
+        false_neg_cost=false_negative,
     )
     model.fit(people.scores, people.truth, group=people.groups)
     return lambda new: model.predict(new.scores, group=new.groups)
 
 
-def oxonfair(people, criterion):
+def oxonfair(people, criterion, objective):
     from oxonfair import DataDict, FairPredictor
     from oxonfair import group_metrics as metrics
 
@@ -93,14 +121,20 @@ def oxonfair(people, criterion):
         "independence": metrics.demographic_parity,
         "four_fifths": metrics.disparate_impact,
         "equal_opportunity": metrics.equal_opportunity,
+        "predictive_equality": metrics.false_pos_rate.diff,
         "separation": metrics.equalized_odds_max,
     }[criterion]
     model = FairPredictor(GivenScores().fit(), as_dict(people))
-    model.fit(metrics.accuracy, constraint, FOUR_FIFTHS if criterion == "four_fifths" else MARGIN)
+    aim = (
+        metrics.Utility([0, *COSTS, 0], "Cost")
+        if objective == "costs"
+        else getattr(metrics, objective)
+    )
+    model.fit(aim, constraint, FOUR_FIFTHS if criterion == "four_fifths" else MARGIN)
     return lambda new: model.predict(as_dict(new))
 
 
-def unmended(people, criterion):
+def unmended(people, criterion, objective):
     return lambda new: new.scores[:, 0] > 0.5
 
 
@@ -116,6 +150,7 @@ def gap(criterion, decisions, people):
         "independence": np.ptp(selection),
         "four_fifths": selection.min() / selection.max(),
         "equal_opportunity": true_gap,
+        "predictive_equality": false_gap,
         "separation": max(true_gap, false_gap),
     }[criterion]
 
@@ -131,25 +166,38 @@ def scored_splits(features, truth, groups):
         yield [People(scores[part], truth[part], groups[part]) for part in np.array_split(rest, 2)]
 
 
+def merit(objective, decisions, truth):
+    """The share of right decisions, with each person weighted by the cost of a wrong one."""
+    return np.average(decisions == truth, weights=np.take(costs(objective, truth), truth))
+
+
+def peers_of(objective, criterion):
+    if criterion == "four_fifths":
+        return [oxonfair]
+    if objective == "costs":
+        return [error_parity, oxonfair]
+    return [fairlearn, error_parity, oxonfair]
+
+
 def compare(title, splits):
     print(f"\n{title}: held-out means of {SPLITS} splits, every tool asked for a gap of {MARGIN}")
+    print("Each figure is the objective's, and then the gap, or the ratio for four_fifths.")
     met = []
-    for criterion in CRITERIA:
-        peers = [oxonfair] if criterion == "four_fifths" else [fairlearn, error_parity, oxonfair]
-        accuracy = {}
+    for objective, criterion in product(OBJECTIVES, CRITERIA):
+        peers, found = peers_of(objective, criterion), {}
         for tool in (unmended, ours, *peers):
             figures = []
-            for choosing, held_out in splits:
-                decisions = np.asarray(tool(choosing, criterion)(held_out), dtype=int)
-                right = np.mean(decisions == held_out.truth)
-                figures.append([right, gap(criterion, decisions, held_out)])
-            accuracy[tool], mean_gap = np.mean(figures, axis=0)
-            measure = "ratio" if criterion == "four_fifths" else "gap"
-            print(
-                f"  {criterion:18} {tool.__name__:13} accuracy {accuracy[tool]:.4f}  "
-                f"{measure} {mean_gap:.4f}"
-            )
-        lead = accuracy[ours] - max(accuracy[peer] for peer in peers)
+            for choosing, new in splits:
+                decisions = np.asarray(tool(choosing, criterion, objective)(new), dtype=int)
+                figures.append(
+                    [merit(objective, decisions, new.truth), gap(criterion, decisions, new)]
+                )
+            found[tool] = np.mean(figures, axis=0)
+        print(
+            f"{objective}, {criterion}:",
+            *(f"{t.__name__} {a:.4f} ({g:.3f})" for t, (a, g) in found.items()),
+        )
+        lead = found[ours][0] - max(found[peer][0] for peer in peers)
         met.append(judged(f"{lead:+.4f} against the best peer", lead >= -MOST_BEHIND))
     return all(met)
 
@@ -179,18 +227,22 @@ def synthetic_people(group_count):
 
 
 def speed():
-    def seconds(tools, people, criterion):
-        """Each tool's quickest run. They take turns, so that other work disturbs them alike."""
-        fits = [partial(tool, people, criterion) for tool in tools]
+    def seconds(*fits):
+        """Each one's quickest run. They take turns, so that other work disturbs them alike."""
         return np.min([[timeit(fit, number=1) for fit in fits] for _ in range(RUNS)], axis=0)
 
     print(f"\nFitting on {ROWS:,} synthetic rows, whose scores all differ: best of {RUNS} runs")
     five, twenty, met = synthetic_people(5), synthetic_people(20), []
     for criterion in ("independence", "equal_opportunity", "separation"):
-        own, peer = seconds([ours, error_parity], five, criterion)
-        figure = f"{criterion}, 5 groups: {own:.3f} s, error-parity {peer:.3f} s, {peer / own:.1f}×"
-        met.append(judged(figure, peer >= LEAST_SPEED_UP * own))
-        [many] = seconds([ours], twenty, criterion)
+        objectives = "same_number", "accuracy"
+        *own, peer = seconds(
+            *(partial(ours, five, criterion, objective) for objective in objectives),
+            partial(error_parity, five, criterion, "accuracy"),
+        )
+        for objective, time in zip(objectives, own, strict=True):
+            figure = f"{criterion}, {objective}: {time:.3f} s, error-parity {peer:.3f} s, {peer / time:.1f}×"
+            met.append(judged(figure, peer >= LEAST_SPEED_UP * time))
+        [many] = seconds(partial(ours, twenty, criterion, "same_number"))
         met.append(judged(f"{criterion}, 20 groups: {many:.3f} s", many < MOST_SECONDS))
     return all(met)
 

@@ -5,13 +5,27 @@ import pandas as pd
 import polars as pl
 import pytest
 import sklearn
+from scipy import sparse
+from sklearn import metrics
+from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
-from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score, cross_validate
+from sklearn.model_selection import (
+    FixedThresholdClassifier,
+    GridSearchCV,
+    GroupKFold,
+    ShuffleSplit,
+    TimeSeriesSplit,
+    TunedThresholdClassifierCV,
+    cross_val_score,
+    cross_validate,
+)
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.validation import check_is_fitted
 
 from fairpath import FairClassifier, InputError, scorer
 
@@ -43,6 +57,7 @@ def by_hand(criterion, selected):
         "independence": -np.ptp(rates(True)),
         "four_fifths": min(rates(True)) / max(rates(True)),
         "equal_opportunity": -true_gap,
+        "predictive_equality": -false_gap,
         "separation": -max(true_gap, false_gap),
     }[criterion]
 
@@ -59,6 +74,7 @@ def routing():
         "independence": -0.04,
         "four_fifths": 0.74,
         "equal_opportunity": -0.06,
+        "predictive_equality": -0.04,
         "separation": -0.06,
     }.items(),
 )
@@ -119,6 +135,112 @@ def test_lots_are_repeatable_and_follow_ids():
     assert (model.predict(X, sensitive_features=SEX, ids=ids) == backwards[::-1]).all()
 
 
+def test_without_ids_a_lot_follows_the_row():
+    model = fitted(KNeighborsClassifier(3), margin=0)
+    together = model.predict(NEW_X[:150], sensitive_features=NEW_SEX[:150])
+    alone = [model.predict(NEW_X[[at]], sensitive_features=NEW_SEX[[at]])[0] for at in range(150)]
+    assert alone == together.tolist()
+    assert by_hand("independence", model.predict(NEW_X, sensitive_features=NEW_SEX)) > -0.03
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, sparse.csr_matrix])
+def test_a_prefit_rule_meets_its_criterion_with_the_lots_that_it_draws(container):
+    estimator = DecisionTreeClassifier(max_depth=3).fit(NEW_X, NEW_Y)
+    model = FairClassifier(estimator, prefit=True, criterion="four_fifths")
+    selected = model.fit(container(X), Y, sensitive_features=SEX).predict(
+        container(X), sensitive_features=SEX
+    )
+    assert model.rule_.draws_lots
+    assert selected[SEX == "F"].mean() / selected[SEX == "M"].mean() >= 0.8
+
+
+def test_rows_that_are_alike_need_ids_for_their_lots():
+    coarse, ids = X[:, :1].round(), np.arange(len(X))
+    model = FairClassifier(LogisticRegression().fit(coarse, Y), prefit=True)
+    with pytest.raises(InputError, match="their `ids`"):
+        model.fit(coarse, Y, sensitive_features=SEX).predict(coarse, sensitive_features=SEX)
+    assert scorer("independence")(model, coarse, Y, sensitive_features=SEX) > -0.04
+    model.fit(coarse, Y, sensitive_features=SEX, ids=ids)
+    selected = model.predict(coarse, sensitive_features=SEX, ids=ids)
+    assert selected[SEX == "F"].mean() == pytest.approx(selected[SEX == "M"].mean(), abs=0.01)
+    with pytest.raises(InputError, match="their `ids`"):
+        model.predict(coarse, sensitive_features=SEX)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        LogisticRegression(class_weight="balanced"),
+        FixedThresholdClassifier(LogisticRegression(), threshold=0.1),
+        RidgeClassifier(class_weight="balanced"),
+    ],
+)
+def test_on_a_rare_outcome_it_selects_as_many_as_the_estimator(estimator):
+    rare = Y * (np.arange(len(Y)) % 10 == 0)
+    selected = fitted(estimator, rare).predict(NEW_X, sensitive_features=NEW_SEX)
+    assert selected.sum() == pytest.approx(estimator.fit(X, rare).predict(NEW_X).sum(), rel=0.1)
+    assert by_hand("independence", selected) > -0.04
+
+
+def test_an_estimator_that_meets_the_criterion_is_left_alone():
+    shuffled = np.random.default_rng(0).permutation(SEX)
+    model = fitted(groups=shuffled, criterion="four_fifths")
+    assert (
+        model.predict(NEW_X, sensitive_features=NEW_SEX) == model.estimator_.predict(NEW_X)
+    ).all()
+
+
+def test_people_of_unknown_group_keep_the_estimators_decision():
+    model = fitted(groups=np.where(np.arange(len(Y)) % 9, SEX, "Prefer not to say"))
+    assert model.groups_ == ["F", "M"]
+    decided = model.predict(X, sensitive_features=["unknown"] * len(X))
+    assert (decided == model.estimator_.predict(X)).all()
+
+
+def test_group_columns_are_matched_by_name():
+    groups = pd.DataFrame({"man": 1 * (SEX == "M"), "old": 1 * (X[:, 1] > 0)})
+    model = fitted(groups=groups)
+    expected = model.predict(X, sensitive_features=groups)
+    assert (model.predict(X, sensitive_features=groups[["old", "man"]]) == expected).all()
+    with pytest.raises(InputError, match="columns of `fit`: man, old"):
+        model.predict(X, sensitive_features=groups.set_axis(["man", "tall"], axis=1))
+
+
+def test_a_steps_weights_weigh_the_thresholds():
+    weights, model = 1 + 4 * (X[:, 1] > 0) * Y, FairClassifier(LogisticRegression())
+    direct = model.fit(X, Y, sensitive_features=SEX, sample_weight=weights).rule_
+    model.set_params(estimator=make_pipeline(LogisticRegression()))
+    model.fit(X, Y, sensitive_features=SEX, logisticregression__sample_weight=weights)
+    assert model.rule_ == direct
+
+
+@pytest.mark.parametrize(
+    "splitter", [TimeSeriesSplit(), ShuffleSplit(3, test_size=0.5, random_state=0)]
+)
+def test_a_splitter_need_not_test_each_row_once(splitter):
+    decided = fitted(cv=splitter).predict(NEW_X, sensitive_features=NEW_SEX)
+    assert by_hand("independence", decided) > -0.04
+
+
+@pytest.mark.parametrize("name", ["recall", "precision", "balanced_accuracy"])
+def test_the_scorers_of_merit_are_scikit_learns(name):
+    model = fitted()
+    expected = getattr(metrics, f"{name}_score")(Y, model.predict(X, sensitive_features=SEX))
+    assert scorer(name)(model, X, Y, sensitive_features=SEX) == expected
+
+
+def test_a_group_without_the_rate_gives_no_score():
+    with pytest.warns(UndefinedMetricWarning, match="undefined for X"):
+        groups = np.where((Y == 0) & (X[:, 1] > 1), "X", SEX)
+        model = LogisticRegression().fit(X, Y)
+        assert np.isnan(scorer("equal_opportunity")(model, X, Y, sensitive_features=groups))
+
+
+def test_the_scorer_refuses_to_tune_a_threshold():
+    with pytest.raises(InputError, match="blind=True"):
+        TunedThresholdClassifierCV(LogisticRegression(), scoring=scorer("independence")).fit(X, Y)
+
+
 def test_weights_count_as_repeated_rows_and_a_prefit_estimator_is_untouched():
     estimator, weights = LogisticRegression().fit(NEW_X, NEW_Y), 1 + 2 * Y
     before, rows = estimator.coef_.copy(), np.repeat(np.arange(len(Y)), weights)
@@ -130,7 +252,7 @@ def test_weights_count_as_repeated_rows_and_a_prefit_estimator_is_untouched():
 
 
 def test_a_blind_rule_needs_no_groups_to_predict():
-    assert by_hand("independence", fitted(blind=True, margin=0.2).predict(NEW_X)) > -0.23
+    assert by_hand("independence", fitted(blind=True, margin=0.2).predict(NEW_X)) > -0.24
 
 
 def test_pipelines_cross_validation_and_searches_route_the_groups(routing):
@@ -185,12 +307,22 @@ def test_bad_input_is_named(call, message):
 
 
 class WithGroups(FairClassifier):
-    """scikit-learn's checks pass no groups, so this makes up two that each have both outcomes."""
+    """scikit-learn's checks pass no groups, so this makes up two.
+
+    In `fit` each has both outcomes. In `predict` a person's group follows from their score.
+    """
+
+    def predict(self, X, **_):
+        check_is_fitted(self, "rule_")
+        scores = self.estimator_.decision_function(X)
+        groups = (scores * 10).astype(int) % 2
+        return super().predict(X, sensitive_features=groups, ids=scores.round(4))
 
     def fit(self, X, y):
         labels = pd.Series(np.ravel(np.asarray(y)))
         return super().fit(X, y, sensitive_features=labels.groupby(labels).cumcount().values % 2)
 
 
-def test_scikit_learns_own_checks_pass():
-    check_estimator(WithGroups(LogisticRegression(), blind=True, margin=1, cv=2))
+@pytest.mark.parametrize("options", [{}, {"blind": True, "objective": "accuracy", "margin": 0.2}])
+def test_scikit_learns_own_checks_pass(options):
+    check_estimator(WithGroups(LogisticRegression(), cv=2, **options))

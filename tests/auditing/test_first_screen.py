@@ -1,5 +1,7 @@
 """What a reader of an audit sees first: the answer, its chart and the cautions."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -87,11 +89,11 @@ def test_a_rule_fitted_to_noise_is_not_said_to_work():
     random = np.random.default_rng(0)
     noise = {"group": ["A", "B"] * 20, "score": random.random(40), "truth": [0, 0, 1, 1] * 10}
     fitted = fairpath.mitigate(noise, group="group", score="score", truth="truth")
-    assert "not" in fitted.document.summary.split(". ")[0]
+    assert re.search("chance can explain|does not hold", fitted.document.summary)
     real = fairpath.mitigate(
         people(), group="group", score="score", truth="truth", weight="people", margin=0.6
     )
-    assert real.document.summary.startswith("The new rule meets its target")
+    assert "meets the target" in real.document.summary
 
 
 def test_compas_claims_no_direction_for_a_gap_within_chance(shared):
@@ -172,11 +174,18 @@ def test_a_rule_states_its_cost_and_its_lots():
     report = fairpath.mitigate(
         people(), group="group", score="score", truth="truth", weight="people"
     )
-    opening, *_, cost = report.document.summary.split(". ")
     drawn = round(sum(group.by_lot for group in report.result.groups))
-    assert f"draws lots for {drawn:,} people" in opening
-    now = report.result.groups[0].after.true_positive_rate
-    assert f"“A”, {now:.1%} are now selected, against {2400 / 2600:.1%} before" in cost
+    assert f"draws lots for {drawn:,} people" in report.document.cautions[1]
+    now = 1 - report.result.groups[0].after.true_positive_rate
+    assert f"passing over of “A”, from {200 / 2600:.1%} to {now:.1%}" in report.document.summary
+
+
+def test_who_gains_and_loses_comes_first_and_tiny_groups_do_not_set_the_verdict(shared):
+    options = {"score": "decile_score", "threshold": 5, "truth": "two_year_recid", "adverse": True}
+    report = fairpath.mitigate(shared / "audit/compas.csv", group="race", **options)
+    assert re.match(r"Compared with today's threshold, \d+ people gain", report.document.summary)
+    assert set(report.result.small_groups) == {"Asian", "Native American"}
+    assert report.result.after.gap < 0.15
 
 
 def test_lists_that_differ_say_which_way():

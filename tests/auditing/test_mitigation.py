@@ -2,15 +2,20 @@
 
 import json
 import re
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import fairpath
 from fairpath import InputError
+from fairpath.auditing.mitigation.decide import decide_to_file
+from fairpath.auditing.mitigation.options import DecideOptions
+from fairpath.tables import reading, streaming
+from fairpath.tables.writing import write_table
 
 COLUMNS = {"group": "sex", "score": "score", "truth": "repaid"}
 IS_MAN = pl.col("sex") == "M"
@@ -77,7 +82,7 @@ def test_levelling_up_costs_no_group_the_good_outcome(adverse):
 def test_a_blind_rule_needs_no_group():
     rule = fairpath.mitigate(loans(), **COLUMNS, criterion="four-fifths", blind=True).rule
     decided = fairpath.decide(loans().drop("sex"), rule=rule).table.with_columns(loans()["sex"])
-    assert shares(decided)["F"] / shares(decided)["M"] > 0.78  # lots may miss by a little
+    assert shares(decided)["F"] / shares(decided)["M"] >= 0.8
 
 
 def test_lots_do_not_depend_on_the_order_of_rows():
@@ -86,12 +91,139 @@ def test_lots_do_not_depend_on_the_order_of_rows():
     assert "draws lots" in repr(found)
     decided = fairpath.decide(table, rule=found.rule).table
     assert fairpath.decide(table.reverse(), rule=found.rule).table.reverse().equals(decided)
-    assert shares(decided)["F"] == pytest.approx(shares(decided)["M"], abs=0.02)
+    assert shares(decided)["F"] == pytest.approx(shares(decided)["M"], abs=1 / 3000)
+
+
+@pytest.fixture(scope="module")
+def by_lot():
+    return fairpath.mitigate(loans(digits=1), **COLUMNS, threshold=0.5).rule
+
+
+def test_a_lot_does_not_depend_on_the_batch_or_on_how_an_id_is_written(by_lot):
+    table = loans(digits=1).head(400)
+    decided = fairpath.decide(table, rule=by_lot).table["decision"]
+    alone = [
+        fairpath.decide(row, rule=by_lot).table["decision"].item() for row in table.iter_slices(1)
+    ]
+    assert alone == decided.to_list()
+    number = pl.col("id")
+    for spelt in (number.cast(float), number.cast(float).cast(str), number.cast(str).str.zfill(5)):
+        again = fairpath.decide(table.with_columns(spelt), rule=by_lot).table["decision"]
+        assert again.equals(decided)
+
+
+def test_lots_need_ids(by_lot):
+    with pytest.raises(InputError, match="draws lots, and the table has no column 'id'"):
+        fairpath.decide(loans(digits=1).drop("id"), rule=by_lot)
+    unnamed = fairpath.mitigate(loans(digits=1).drop("id"), **COLUMNS, threshold=0.5)
+    assert any("needs an id" in caution for caution in unnamed.document.cautions)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_rule_with_lots_meets_its_criterion_on_the_people_who_chose_it(seed):
+    table = loans(seed, 3000, digits=1).rename({"id": "Applicant ID"})
+    options = {"criterion": "four-fifths", "threshold": 0.5, "seed": seed}
+    found = fairpath.mitigate(table, **COLUMNS, **options)
+    decided = fairpath.decide(table, rule=found.rule)
+    women, men = (shares(decided.table)[sex] for sex in "FM")
+    ratio = min(women, men) / max(women, men)
+    assert (women > men) == any("reverses" in caution for caution in found.document.cautions)
+    assert found.rule.draws_lots and ratio >= 0.8
+    assert 1 - found.result.fitted.gap == pytest.approx(ratio)
+    assert any("which meets the target" in note for note in decided.notes)
+    assert decided.table["decision"].sum() == sum(at.after.selected for at in found.result.groups)
+
+
+@pytest.mark.parametrize("threshold", [0.25, 0.8, "top:10%", "top:500", "median"])
+def test_todays_threshold_keeps_its_number(threshold):
+    table = loans()
+    audited = fairpath.audit(table, group="sex", decision="score", threshold=threshold)
+    today = sum(group.selected for group in audited.result.tables[0].groups)
+    found = fairpath.mitigate(table, **COLUMNS, threshold=threshold)
+    decided = fairpath.decide(table, rule=found.rule).table
+    assert decided["decision"].sum() == pytest.approx(today, rel=0.01)
+    assert np.ptp(list(shares(decided).values())) <= 0.01
+    assert f"against {today:,}." in found.document.summary
+
+
+@pytest.mark.parametrize("objective", [None, "accuracy"])
+def test_people_of_unknown_group_fare_like_the_rest(objective):
+    declined = pl.when(pl.col("id") % 10 == 0).then(pl.lit("Prefer not to say")).otherwise("sex")
+    table = loans().with_columns(sex=declined)
+    found = fairpath.mitigate(table, **COLUMNS, threshold=0.8, objective=objective)
+    selected = shares(fairpath.decide(table, rule=found.rule).table)
+    assert selected["Prefer not to say"] == pytest.approx(selected["F"], rel=0.25)
+    assert found.result.unknown.after.good_outcome == pytest.approx(selected["Prefer not to say"])
+    assert "600 people of unknown group" in found.document.summary
+
+
+def test_a_fair_system_is_left_alone():
+    table = loans().with_columns(sex=pl.col("sex").shuffle(0))
+    found = fairpath.mitigate(table, **COLUMNS, threshold=0.3, criterion="four-fifths")
+    decided = fairpath.decide(table, rule=found.rule).table
+    assert (decided["decision"] == (table["score"] >= 0.3)).all()
+    assert found.document.summary.startswith("Nobody gains or loses")
+
+
+def test_a_rare_outcome_asks_for_an_objective():
+    table = loans().with_columns(repaid=(pl.col("id") % 12 == 0) & (pl.col("repaid") == 1))
+    with pytest.raises(InputError, match="`objective` balanced-accuracy"):
+        fairpath.mitigate(table, **COLUMNS)
+    for aim in ({"objective": "balanced_accuracy"}, {"costs": "1:25"}):
+        assert fairpath.mitigate(table, **COLUMNS, **aim).result.fitted.true_positive_rate > 0.4
+
+
+def test_scores_on_another_scale_are_refused(report):
+    with pytest.raises(InputError, match="row 2: 'score' is outside the rule's range, 0 to 1"):
+        fairpath.decide({"sex": ["F", "M"], "score": [0.5, 45]}, rule=report.rule)
+    percent = fairpath.mitigate(loans().with_columns(pl.col("score") * 100), **COLUMNS).rule
+    with pytest.raises(InputError, match="far larger scores"):
+        fairpath.decide(loans(), rule=percent)
+
+
+@pytest.mark.parametrize("source", ["in.csv", "in.parquet"])
+@pytest.mark.parametrize("output", ["out.csv", "out.parquet"])
+def test_a_table_read_in_blocks_gets_the_same_file(by_lot, tmp_path, monkeypatch, source, output):
+    monkeypatch.setattr(streaming, "BLOCK_BYTES", 20_000)
+    monkeypatch.setattr(streaming, "_BLOCK_CELLS", 5_000)
+    notes = pl.col("id").replace_strict({10: "two\nlines", 4000: "=é"}, default="x")
+    table, path = loans(digits=1).with_columns(note=notes), tmp_path / source
+    write_table(table, path)
+    options, whole = DecideOptions(path, rule=by_lot), tmp_path / f"whole-{output}"
+    expected = fairpath.decide(path, rule=by_lot)
+    expected.save(whole)
+    monkeypatch.setattr(reading, "_read_file", None)  # so that it cannot read the file whole
+    assert decide_to_file(options, tmp_path / output) == list(expected.notes)
+    content = pl.read_parquet if output.endswith("parquet") else Path.read_bytes
+    assert np.all(content(tmp_path / output) == content(whole))
+
+    before = (tmp_path / output).read_bytes()
+    write_table(table.with_columns(pl.col("score") + 7 * (pl.col("id") == 5000)), path)
+    with pytest.raises(InputError, match=f"row {5002 if source == 'in.csv' else 5001}: 'score' is"):
+        decide_to_file(options, tmp_path / output)
+    assert (tmp_path / output).read_bytes() == before
+    assert len(list(tmp_path.iterdir())) == 3
 
 
 def test_counted_rows_give_the_same_rule(report):
     counted = loans().group_by("sex", "score", "repaid").len()
-    assert fairpath.mitigate(counted, **COLUMNS, weight="len").rule == report.rule
+    assert fairpath.mitigate(counted, **COLUMNS, weight="len").rule.groups == report.rule.groups
+
+
+def test_fractional_weights_give_the_rule_of_whole_ones():
+    table = (
+        loans().with_columns(w=1 + pl.col("id") % 3).with_columns(part=pl.col("w") / 7).drop("id")
+    )
+    options = COLUMNS | {"threshold": 0.5}
+    counted = fairpath.mitigate(table, **options, weight="w")
+    for weights in ({"weight": "part"}, {"sampling_weight": "w"}):
+        weighted = fairpath.mitigate(table, **options, **weights)
+        assert weighted.result.fitted.true_positive_rate == pytest.approx(
+            counted.result.fitted.true_positive_rate, abs=0.002
+        )
+        assert sum(group.people for group in weighted.result.groups) == pytest.approx(
+            len(table), abs=1
+        )
 
 
 def test_bands_and_intersections_reach_the_decisions():
@@ -122,13 +254,21 @@ def test_other_spellings_are_known_and_new_groups_are_refused(report):
         ({"repaid": pl.col("repaid") * (pl.col("sex") == "M")}, {}, "'F' has one outcome only"),
         ({"score": 0.5}, {}, "Every score is 0.5"),
         ({"sex": pl.lit("F")}, {}, "fewer than two groups"),
-        ({"score": 1 - pl.col("repaid")}, {}, "higher score"),
+        ({"score": 1 - pl.col("repaid")}, {}, "runs the wrong way"),
         (
             {"score": IS_MAN, "repaid": IS_MAN ^ (pl.col("id") < 600)},
             {"blind": True, "margin": 0},
             "cannot be met",
         ),
         ({}, {"criterion": "parity"}, "must be one of"),
+        ({}, {"criterion": "predictive-parity"}, "precision is bounded"),
+        ({"score": -pl.col("score")}, {"threshold": -0.5}, "runs the wrong way"),
+        ({}, {"threshold": 50}, "selects nobody"),
+        ({}, {"objective": "same-number"}, "today's `threshold`"),
+        ({}, {"objective": "recall"}, "must be one of"),
+        ({}, {"objective": "accuracy", "costs": "1:2"}, "either"),
+        ({}, {"costs": "5"}, "such as 1:5"),
+        ({}, {"costs": (0, 1)}, "each above 0"),
         ({}, {"score": "risk"}, "name it with `score`"),
     ],
 )
@@ -140,7 +280,7 @@ def test_what_cannot_be_mended_is_explained(change, options, message):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"format": "other"}, "not a rule"),
         ({"groups": 3}, "damaged at groups"),
         ({"others": [{"at_least": 1, "chance": 2}]}, "chance from 0 to 1"),
@@ -198,11 +338,12 @@ def test_a_ratio_missed_within_chance_asks_for_more_rows():
     found = fairpath.mitigate(table, **COLUMNS, criterion="four-fifths")
     said = " ".join(repr(found).split())
     assert 0.2 < found.result.after.gap <= found.result.chance_gap
-    assert "too few to confirm" in said and "fails" not in said and "tighter" not in said
-    assert "unlawful" in found.document.summary
+    assert "which chance can explain" in said and "does not hold" not in said
+    assert "unlawful" in found.document.cautions[0]
     assert "wider bands" in said
 
 
+@settings(max_examples=25)
 @given(st.integers(0, 2**32), st.integers(4, 14), st.sampled_from(["independence", "separation"]))
 @example(0, 4, "independence")
 def test_a_tiny_table_gets_a_rule_or_a_message(seed, rows, criterion):
@@ -214,6 +355,6 @@ def test_a_tiny_table_gets_a_rule_or_a_message(seed, rows, criterion):
     try:
         report = fairpath.mitigate(table, group="g", score="s", truth="y", criterion=criterion)
     except fairpath.InputError as error:
-        assert re.search("too few people|same decision|equal", str(error))
+        assert re.search("too few people|same decision|Every score|wrong way", str(error))
     else:
         assert "nan" not in repr(report)

@@ -193,7 +193,7 @@ def test_a_refusal_to_answer_is_unknown_in_every_command(raters):
             lists.rows(),
             fairpath.audit_lists(lists, people=table, group="gender").result.lists,
             fairpath.proxies(few, group="gender").result.leaks,
-            fairpath.decide(few, rule=rule).table["decision"].to_list(),
+            fairpath.decide(few.with_row_index("id"), rule=rule).table["decision"].to_list(),
         ]
 
     scored = people.with_columns(Q1=pl.col("Q2") + pl.col("Q1") / 10)

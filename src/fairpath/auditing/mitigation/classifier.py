@@ -67,8 +67,8 @@ class FairClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # typ
         threshold_: The score from which the estimator itself selects.
         rule_: Its `steps` are each group's `thresholds` and their `chances`, in the order of
             `groups_`, and `draws_lots` says whether any decision is left to chance.
-        needs_ids_: Whether it draws lots among people whose rows are alike, so that `predict` needs
-            their `ids`.
+        needs_ids_: Whether `predict` needs `ids` for its lots: if `fit` had them, or if many people's
+            rows are the same.
     """
 
     # scikit-learn reads these as the default requests, so that groups are routed here unasked.
@@ -142,7 +142,13 @@ class FairClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # typ
         if self.rule_.draws_lots:
             drawn = by_lot(self.rule_, counts.group, counts.score)
             keys = _keys(X, ids, drawn if isinstance(rows, slice) else rows[drawn])
-            self._choose_draws(goal, counts, counts.take(drawn), keys)
+            expected, people = self.rule_.outcomes(counts), counts.take(drawn)
+            self.rule_, kept_word = choose_draws(
+                self.rule_, goal, expected, people, keys, self._seed
+            )
+            self.needs_ids_ = ids is not None or (
+                not kept_word and _many_alike(keys, people, counts)
+            )
         validate_data(self, X, skip_check_array=True)  # records the number and names of features
         return self
 
@@ -151,7 +157,7 @@ class FairClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # typ
         check_is_fitted(self, "rule_")
         if self.needs_ids_ and ids is None:
             raise InputError(
-                "This classifier draws lots among people whose rows of X are the same. Give "
+                "This classifier draws lots, and rows of X cannot stand in for people's ids. Give "
                 "`predict` their `ids`, so that each has one lot of their own in any batch."
             )
         check_indexes({"X": X, CALLED: sensitive_features, "`ids`": ids})
@@ -281,16 +287,11 @@ class FairClassifier(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):  # typ
         below, above = np.partition(scores, [rejected - 1, rejected])[rejected - 1 : rejected + 1]
         return float(max(below / 2 + above / 2, min(np.nextafter(below, np.inf), above)))
 
-    def _choose_draws(
-        self, goal: Goal, counts: ScoreCounts, drawn: ScoreCounts, keys: Keys
-    ) -> None:
-        expected = self.rule_.outcomes(counts)
-        self.rule_, kept_word = choose_draws(self.rule_, goal, expected, drawn, keys, self._seed)
-        if not kept_word:
-            alike = np.unique_all(keys + drawn.group.astype(np.uint64))
-            sizes = np.bincount(counts.group)[drawn.group[alike.indices]]
-            too_many = alike.counts >= np.maximum(_MANY_ALIKE, _LARGE_SHARE_ALIKE * sizes)
-            self.needs_ids_ = bool(too_many.any())
+
+def _many_alike(keys: Keys, drawn: ScoreCounts, everyone: ScoreCounts) -> bool:
+    alike = np.unique_all(keys + drawn.group.astype(np.uint64))
+    sizes = np.bincount(everyone.group)[drawn.group[alike.indices]]
+    return bool((alike.counts >= np.maximum(_MANY_ALIKE, _LARGE_SHARE_ALIKE * sizes)).any())
 
 
 def to_measure(model: FairClassifier, X: Any, rows: int, sensitive_features: Any) -> NDArray[Any]:

@@ -69,6 +69,7 @@ _OBJECTIVES = {
 _PASSED_OVER, _WRONGLY = "Truly positive, passed over", "Truly negative, wrongly selected"
 _AXIS_LETTERS = 36
 _VISIBLE_GAP = 0.005
+_REVERSED = 0.02  # in the share with the good outcome
 _UNLAWFUL = (
     "This rule sets thresholds by group. That is unlawful in some uses, such as hiring in the "
     "United States. Take legal advice before you use it."
@@ -232,6 +233,7 @@ def _cautions(result: Mitigation) -> Iterator[str]:
             f"Chance alone can give like groups of these sizes {gap_in_words(result.noise_gap, goal)}, "
             "so there may be nothing to mend."
         )
+    yield from _reversal(result)
     if result.only_rate_held:
         yield (
             f"For {some(result.only_rate_held)}, levelling up holds only the group's rate: some "
@@ -252,6 +254,18 @@ def _cautions(result: Mitigation) -> Iterator[str]:
         )
     if small := [group.name for group in result.groups if group.people < LARGE_GROUP]:
         yield f"Chance shapes the thresholds of groups under {LARGE_GROUP} people: {some(small)}."
+
+
+def _reversal(result: Mitigation) -> Iterator[str]:
+    """A wide target has two edges, and the true outcomes can favour the far one."""
+    large = [group for group in result.groups if group.name not in result.small_groups]
+    least, *_, most = sorted(large, key=attrgetter("before.good_outcome"))
+    if least.after.good_outcome > most.after.good_outcome + _REVERSED:
+        yield (
+            f"The rule reverses the order: {quoted(least.name)} are now {_good_outcome(result.goal)} "
+            f"more often than {quoted(most.name)}. That follows this table's true outcomes, and in a "
+            "small table may be chance. A tighter target for independence keeps them level."
+        )
 
 
 def _about_lots(result: Mitigation) -> str:
