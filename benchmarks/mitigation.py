@@ -1,5 +1,6 @@
-"""Fair thresholds against Fairlearn, error-parity and OxonFair: `mitigation.py [accuracy] [speed]`.
+"""Fair thresholds against Fairlearn, error-parity and OxonFair, and `decide` on large files.
 
+Name the parts to run (accuracy, speed, deciding), or none for all.
 Needs `pip install fairlearn error-parity ecos oxonfair`. Exits with 1 if a target is missed.
 """
 
@@ -8,11 +9,14 @@ import sys
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from timeit import timeit
 
 import numpy as np
 import pandas as pd
-from measuring import DATA
+import polars as pl
+from measuring import DATA, FAIRPATH, run
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.model_selection import train_test_split
@@ -25,7 +29,7 @@ ROWS, RUNS, LEAST_SPEED_UP, MOST_SECONDS = 1_000_000, 7, 8, 1
 CRITERIA = ("independence", "four_fifths", "equal_opportunity", "predictive_equality", "separation")
 OBJECTIVES = ("accuracy", "balanced_accuracy", "costs")  # no peer keeps the number selected
 COSTS = (1, 3)  # of a false positive and a false negative
-FOUR_FIFTHS = 0.8
+FOUR_FIFTHS, MOST_MEGABYTES = 0.8, 600
 
 
 @dataclass(frozen=True)
@@ -247,9 +251,32 @@ def speed():
     return all(met)
 
 
+def deciding(millions=35):
+    """Scores have one decimal, so that about a tenth of the people are decided by lot."""
+    people = synthetic_people(5)
+    million = pl.DataFrame(
+        {"group": people.groups, "score": people.scores[:, 0].round(1), "good": people.truth}
+    )
+    rows = pl.concat([million.lazy()] * millions).with_row_index("id")
+    print(f"\nDeciding for {millions} million synthetic people")
+    met = []
+    with TemporaryDirectory() as folder:
+        rule, options = (
+            Path(folder, "rule.json"),
+            {"score": "score", "truth": "good", "threshold": 0.5},
+        )
+        fairpath.mitigate(rows.head(ROWS).collect(), group="group", **options).rule.save(rule)
+        for kind in ("csv", "parquet"):
+            table, decided = (Path(folder, f"{name}.{kind}") for name in ("table", "decided"))
+            getattr(rows, f"sink_{kind}")(table)
+            cost = run(*FAIRPATH, "decide", table, "--rule", rule, "-o", decided)
+            met.append(judged(f"{kind}: {cost}", cost.megabytes < MOST_MEGABYTES))
+    return all(met)
+
+
 if __name__ == "__main__":
     logging.disable(logging.WARNING)  # the peers' remarks on each fit
-    parts = {"accuracy": accuracy, "speed": speed}
+    parts = {"accuracy": accuracy, "speed": speed, "deciding": deciding}
     with threadpool_limits(1):
         results = [parts[name]() for name in sys.argv[1:] or parts]
     sys.exit(not all(results))

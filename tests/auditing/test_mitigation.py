@@ -358,3 +358,11 @@ def test_a_tiny_table_gets_a_rule_or_a_message(seed, rows, criterion):
         assert re.search("too few people|same decision|Every score|wrong way", str(error))
     else:
         assert "nan" not in repr(report)
+
+
+def test_a_tiny_group_does_not_move_groups_that_are_treated_alike():
+    table = loans().with_columns(sex=pl.col("sex").shuffle(0))
+    is_low = (pl.col("id") < 60) & (pl.col("score") < 0.45)
+    table = table.with_columns(sex=pl.when(is_low).then(pl.lit("X")).otherwise("sex"))
+    found = fairpath.mitigate(table, **COLUMNS, threshold=0.4, criterion="four-fifths").result
+    assert [group.name for group in found.groups if group.gain or group.lose] == ["X"]

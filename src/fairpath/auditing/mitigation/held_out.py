@@ -80,7 +80,7 @@ def _part(counts: ScoreCounts, shares: Floats) -> ScoreCounts:
     return replace(counts, weight=weight).take(shares > 0)
 
 
-def measure(outcomes: Outcomes, goal: Goal, judged: Mask | slice = slice(None)) -> Measured:
+def measure(outcomes: Outcomes, goal: Goal, judged: Mask) -> Measured:
     everyone = outcomes.pooled()
     selected, found, wrongly, right = (
         everyone.rate(name).item()

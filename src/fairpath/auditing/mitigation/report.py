@@ -168,16 +168,19 @@ def _verdict(result: Mitigation) -> Finding:
         return Finding(text, standing=Standing.MET, what=f"the {name}")
 
     reach = "meets" if goal.allows(result.fitted.gap) else "comes as near as lots allow to"
-    text = f"On this table it {reach} its target, {target_in_words(goal)}: the {name} goes from {was} to {now}."
-    on_others = f"On held-out people{' of the larger groups' * bool(result.small_groups)}"
+    among = " among the larger groups" * bool(result.small_groups)
+    text = (
+        f"On this table it {reach} its target, {target_in_words(goal)}: the {name}{among} goes from "
+        f"{was} to {now}. On held-out people"
+    )
     if goal.allows(result.after.gap):
-        standing, text = Standing.MET, f"{text} {on_others} it is {held_out}."
+        standing, text = Standing.MET, f"{text} it is {held_out}."
     elif result.after.gap <= result.chance_gap:
         standing = Standing.UNSURE
-        text += f" {on_others} it is {held_out}, which chance can explain."
+        text += f" it is {held_out}, which chance can explain."
     else:
         standing = Standing.CLEAR
-        text += f" {on_others} it does not hold, at {held_out}."
+        text += f" it does not hold, at {held_out}."
     return Finding(text, standing=standing, what=f"the {name}")
 
 
@@ -194,7 +197,7 @@ def _errors_in_words(result: Mitigation) -> Iterator[str]:
         return
     before, after = result.before, result.after
     yield (
-        f"On held-out people, {_missed(after):.1%} of the truly positive are passed over, against "
+        f"Of those held out, {_missed(after):.1%} of the truly positive are passed over, against "
         f"{_missed(before):.1%} before, and {after.false_positive_rate:.1%} of the truly negative "
         f"are wrongly selected, against {before.false_positive_rate:.1%}."
     )
@@ -253,7 +256,10 @@ def _cautions(result: Mitigation) -> Iterator[str]:
             "rows, wider bands or fewer group columns."
         )
     if small := [group.name for group in result.groups if group.people < LARGE_GROUP]:
-        yield f"Chance shapes the thresholds of groups under {LARGE_GROUP} people: {some(small)}."
+        yield (
+            f"Groups under {LARGE_GROUP} people come as near to the target as whole people can, and "
+            f"chance shapes their thresholds: {some(small)}."
+        )
 
 
 def _reversal(result: Mitigation) -> Iterator[str]:
@@ -361,7 +367,7 @@ def _before_and_after(result: Mitigation) -> Grid:
         f"could still make the held-out figure {gap_in_words(result.chance_gap, goal)}."
     ]
     if result.small_groups:
-        notes.append(f"That figure leaves out groups under {LARGE_GROUP} people.")
+        notes.append(f"The first row leaves out groups under {LARGE_GROUP} people.")
     return Grid(
         f"From {_before(goal)} to the rule, in all",
         ["Measure", "On this table", "On held-out people", "Target"],

@@ -61,7 +61,7 @@ class Mitigation:
         fitted: `rule` itself, on the rows that chose it.
         chance_gap: The held-out gap that sampling alone can give `rule`, 19 times in 20.
         noise_gap: The gap that it can give groups of these sizes that are alike.
-        small_groups: Those that the held-out gaps leave out, since chance would set them.
+        small_groups: Those that the gaps leave out, since chance would set them.
         curve: `after`, for each gap that might be allowed.
         same_for_all: The accuracy of giving everyone the same decision.
         groups: Who gains and who loses.

@@ -11,12 +11,13 @@ from scipy.linalg import block_diag
 from scipy.optimize import linprog
 
 from fairpath.core.arrays import Floats, Ints, Mask
-from fairpath.core.thresholds.counts import ScoreCounts
+from fairpath.core.groups import LARGE_GROUP
+from fairpath.core.thresholds.counts import Outcomes, ScoreCounts
 from fairpath.core.thresholds.goal import ROUNDING, Goal
 from fairpath.core.thresholds.menus import Menu, gain
 from fairpath.core.thresholds.rule import Steps, ThresholdRule
 
-_MOST_DRIFT = 0.01  # of the number selected, for the sake of drawing no lots
+_MOST_DRIFT = 0.01  # of the number selected, for the sake of a simpler rule
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class _Problem:
     menus: list[Menu]
     costs: tuple[float, float]
     floors: Floats  # (groups,) the least chance of the good outcome
+    number_may_move: bool  # as little as it can, where today's is to be kept
 
     @property
     def people(self) -> float:
@@ -72,8 +74,9 @@ def fair_thresholds(counts: ScoreCounts, goal: Goal) -> ThresholdRule:
         Menu.of(counts, own, today) for own in ([everyone] if goal.blind else everyone[:, None])
     ]
     floors = np.nan_to_num(goal.good_rate(before)[:, 0]) * goal.level_up
-    problem = _Problem(goal, menus, goal.error_costs(before), floors)
-    optimum = _levelled_up(problem) if goal.level_up else _solve(problem)
+    problem = _Problem(goal, menus, goal.error_costs(before), floors, goal.level_up)
+    solve = _levelled_up if goal.level_up else _solve
+    optimum = _moving_only_small_groups(problem, before) or solve(problem)
     steps_by_menu = _nearest_to_today(counts, menus, _with_few_lots(optimum))
     return ThresholdRule(steps_by_menu, goal.blind, Steps((_for_others(counts, goal, today),)))
 
@@ -133,6 +136,21 @@ def _levelled_up(problem: _Problem) -> _Optimum:
     return for_each_group if beats_all_good(for_each_group) else for_each_score
 
 
+def _moving_only_small_groups(problem: _Problem, before: Outcomes) -> _Optimum | None:
+    """Where the large groups meet the criterion, a handful of people must not move their cut-off."""
+    goal, is_large = problem.goal, before.people[:, 0] >= LARGE_GROUP
+    applies = goal.keeps_number and not (goal.blind or goal.level_up) and is_large.sum() > 1
+    if not (applies and goal.allows(goal.gap(before.take(is_large)))):
+        return None
+    menus = [
+        menu.only(np.array([menu.today_at])) if stays else menu
+        for menu, stays in zip(problem.menus, is_large, strict=True)
+    ]
+    optimum = _solve(replace(problem, menus=menus, number_may_move=True))
+    drift = abs(optimum.selected.sum() - problem.selected_today)
+    return optimum if drift <= _MOST_DRIFT * problem.selected_today else None
+
+
 def _solve(problem: _Problem) -> _Optimum:
     """The unknowns are each threshold's chance, then the top of each rate's range."""
     goal, hulls = problem.goal, [menu.for_mixing() for menu in problem.menus]
@@ -174,8 +192,9 @@ def _solve(problem: _Problem) -> _Optimum:
     if goal.keeps_number:
         selected = per_threshold([hull.selected for hull in hulls])
         number = problem.selected_today / people
-        if goal.level_up:  # nobody may lose, so the number moves, as little as it can
-            number = float(selected @ cheapest(-selected if goal.adverse else selected)[0])
+        if problem.number_may_move:
+            fewest, most = (selected @ cheapest(sign * selected)[0] for sign in (1, -1))
+            number = float(np.clip(number, fewest, most))
         sums.append(selected)
         totals.append(number)
     loss = -per_threshold([gain(hull.outcomes, problem.costs) for hull in hulls])
