@@ -11,7 +11,7 @@ LEVEL_OF_AWARD = {**dict.fromkeys(CERTIFICATE_LENGTH, "certificate"), 3: "associ
 LEVEL_OF_CREDENTIAL = {"1": "certificate", "2": "associate", "3": "bachelor"}  # College Scorecard
 MEDIANS = ["earnings", "first_year_earnings", "debt"]
 FIELD_AT_COLLEGE = ["id", "field", "level"]  # what the Scorecard publishes a median for
-PROGRAMME_COLUMNS = ["cip", "level", "degrees", *MEDIANS, "broader"]
+PROGRAMME_COLUMNS = ["cip", "level", "degrees", *MEDIANS, "broader", "pooled"]
 WEB_ADDRESS = re.compile(
     r"(?P<scheme>https?://)?(?P<host>([a-z0-9-]+\.)+[a-z]{2,})(?P<path>[/?#][\w\-./?=&%#~+:,]*)?",
     re.IGNORECASE | re.ASCII,
@@ -58,7 +58,7 @@ def awarded(folder: Path, majors: dict[str, dict]) -> pl.DataFrame:
     return (
         degrees.with_columns(broader=in_major < in_field / 2)
         .join(_medians(folder), on=FIELD_AT_COLLEGE, how="left", validate="m:1")
-        .with_columns(pl.when(is_longest).then(pl.col(MEDIANS)))
+        .with_columns(pl.when(is_longest).then(pl.col(MEDIANS)), pl.col("pooled").fill_null(False))
         .sort(-pl.col("degrees"), "id", "cip", "level")
     )
 
@@ -111,6 +111,9 @@ def _stacked(folder: Path, *names: str) -> pl.DataFrame:
 
 def _medians(folder: Path) -> pl.DataFrame:
     code = pl.col("cip_code")
+    campuses = pl.read_csv(folder / "campuses.csv", schema_overrides={"opeid6": pl.String})
+    # The Scorecard gives one median to all the campuses that share a federal aid id.
+    sharing = pl.len().over("opeid6", "field", "level")
     return (
         _stacked(folder, "programmes", "certificate-programmes")
         .select(
@@ -122,4 +125,7 @@ def _medians(folder: Path) -> pl.DataFrame:
             debt=pl.col("debt_median").cast(pl.Int64),
         )
         .drop_nulls("id")
+        .join(campuses, left_on="id", right_on="unitid", how="left", validate="m:1")
+        .with_columns(pooled=pl.col("opeid6").is_not_null() & (sharing > 1))
+        .drop("opeid6")
     )

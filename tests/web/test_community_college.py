@@ -11,7 +11,7 @@ import fairpath
 from fairpath.advice.colleges.finding import find_college
 from fairpath.advice.starter.facts import facts_about
 from fairpath.advice.starter.outlook import outlook_of
-from fairpath.web.student.subjects import subjects_of
+from fairpath.web.student.major_info import info_by_major
 
 AUSTIN = 222992
 OWN_NAMES = {"Court Craft": "Law", "Smile Care": "Dentistry", "Pet Care": "Veterinary Medicine"}
@@ -51,12 +51,12 @@ def test_an_empty_based_on_is_explained_without_a_guess():
 
 
 def test_pay_is_only_for_the_level_that_is_awarded(tailored):
-    subjects = subjects_of(tailored.model)
-    assert subjects["Life Sciences"].main.outlook.graduates.level == "associate"
-    assert subjects["Life Sciences"].main.facts.earnings is None
-    assert subjects["Nursing"].main.outlook.graduates.level == "bachelor"  # it awards both
-    assert subjects["Dental Hygiene"].at_college.programme.cip == "51.0602"
-    assert subjects["Smile Care"].at_college is None
+    majors = info_by_major(tailored.model)
+    assert majors["Life Sciences"].main.outlook.graduates.level == "associate"
+    assert majors["Life Sciences"].main.facts.earnings is None
+    assert majors["Nursing"].main.outlook.graduates.level == "bachelor"  # it awards both
+    assert majors["Dental Hygiene"].at_college.programme.cip == "51.0602"
+    assert majors["Smile Care"].at_college is None
 
 
 def test_no_page_borrows_another_majors_facts(tailored, tmp_path):

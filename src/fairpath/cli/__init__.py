@@ -41,6 +41,7 @@ app = typer.Typer(
 )
 for command in (
     serve.serve,
+    serve.publish,
     tailor.catalogue,
     tailor.tailor,
     translate.translate,

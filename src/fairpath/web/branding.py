@@ -1,4 +1,4 @@
-"""A college's site file: its name, look and words."""
+"""A college's site file: its name, look and words, and the other sites that it works with."""
 
 import math
 import re
@@ -17,6 +17,7 @@ from fairpath.web.logo import read_logo
 Wording = str | dict[str, str]  # one text, or one for each language's code
 _WORDINGS = ("welcome", "contact")
 _MAIL = re.compile(r"[^\s@:/]+@[^\s@:/]+\.[^\s@:/]+")
+_ORIGIN = re.compile(r"(?P<origin>http(?P<secure>s)?://[a-z0-9-]+(\.[a-z0-9-]+)*(:\d{1,5})?)/?")
 _WEB = re.compile(r"https?://[^\s/?#]+\S*", re.IGNORECASE)
 
 
@@ -31,6 +32,9 @@ class Branding(BaseModel):
     contact_link: str = ""
     language: str = "en"
     translations: Path | None = None
+    allowed_origins: tuple[str, ...] = ()  # that may frame the app, or call its API
+    policies: dict[str, str] = {}  # addresses, by their links' words
+    send_to: str = ""  # a form or a mailbox that takes a student's link
 
 
 def read_branding(path: Path, translations: Path | None = None) -> Branding:
@@ -59,6 +63,14 @@ def _checked(setting: str, value: Any, folder: Path, translations: Path | None) 
         raise InputError(f"there is no such setting. {_other_settings(setting)}")
     if setting in _WORDINGS and isinstance(value, dict):
         return {_language(code, translations): _text(text) for code, text in value.items()}
+    if setting == "allowed_origins":
+        return tuple(map(_origin, value if isinstance(value, list) else [value]))
+    if setting == "policies":
+        if not isinstance(value, dict):
+            raise InputError(
+                'write each one like policies.Privacy = "https://example.edu/privacy".'
+            )
+        return {_text(words): _link(_text(address)) for words, address in value.items()}
     text = _text(value)
     match setting:
         case "logo":
@@ -69,7 +81,7 @@ def _checked(setting: str, value: Any, folder: Path, translations: Path | None) 
             return (folder / text).resolve()
         case "colour":
             return _colour(text)
-        case "contact_link":
+        case "contact_link" | "send_to":
             return _link(text)
         case "language":
             return _language(text, translations)
@@ -110,6 +122,17 @@ def _link(text: str) -> str:
         f"'{text}' is not a web or mail address. "
         "Write one such as https://example.edu/advising or advising@example.edu."
     )
+
+
+def _origin(value: Any) -> str:
+    """As a browser spells it: in lower case, and without its scheme's usual port."""
+    parts = _ORIGIN.fullmatch(_text(value).lower())
+    if not parts:
+        raise InputError(
+            f"'{value}' is not an origin. Write the start of an address, with no path or *, "
+            'such as "https://www.example.edu".'
+        )
+    return parts["origin"].removesuffix(":443" if parts["secure"] else ":80")
 
 
 def _language(text: str, translations: Path | None) -> str:

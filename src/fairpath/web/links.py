@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 
 def page_context(request: HttpRequest) -> dict[str, object]:
     depth = request.path_info.count("/") - 1
-    return {"root": "../" * depth or "./", "state": getattr(request, "state", None)}
+    return {"root": "../" * depth or "./"}
 
 
 def go_to(relative: str) -> HttpResponse:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -29,7 +30,8 @@ class Logo:
 def read_logo(path: Path) -> Logo:
     """Its kind is told from its content, never from its name."""
     try:
-        content = path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(_MOST_BYTES + 1)
     except OSError as error:
         raise InputError(
             f"cannot read {path}: {error.strerror}. "
@@ -42,6 +44,12 @@ def read_logo(path: Path) -> Logo:
             return Logo(content, media_type)
     _check_drawing(content, path)
     return Logo(content, "image/svg+xml")
+
+
+@cache
+def logo_name(path: Path) -> str:
+    """On the site. A file server tells a picture's kind by its ending."""
+    return "logo." + read_logo(path).media_type.removeprefix("image/").removesuffix("+xml")
 
 
 def _check_drawing(content: bytes, path: Path) -> None:

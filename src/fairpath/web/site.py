@@ -60,8 +60,8 @@ def _common_settings(site: Site) -> dict[str, Any]:
         "INSTALLED_APPS": ["fairpath.web"],
         "MIDDLEWARE": [
             "django.middleware.security.SecurityMiddleware",
-            "whitenoise.middleware.WhiteNoiseMiddleware",
             "django.middleware.gzip.GZipMiddleware",
+            "whitenoise.middleware.WhiteNoiseMiddleware",
             "fairpath.web.privacy.guard",
             "fairpath.web.languages.choosing.speak",
         ],
@@ -87,8 +87,8 @@ def _common_settings(site: Site) -> dict[str, Any]:
         "SECURE_REFERRER_POLICY": "no-referrer",
         "DATA_UPLOAD_MAX_MEMORY_SIZE": MOST_REQUEST_BYTES,
         "DATA_UPLOAD_MAX_NUMBER_FILES": 0,
-        # Only faults are logged, and Django names a fault by its path, without the query that holds
-        # the answers.
+        # Only faults are logged, and Django names a fault by its path, without the query, where
+        # older links hold answers.
         "LOGGING": {
             "version": 1,
             "disable_existing_loggers": False,

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.marks import Marked
 from fairpath.advice.advising.return_link import (
     AskingOrder,
     DamagedLinkError,
@@ -18,11 +19,12 @@ from fairpath.advice.advising.return_link import (
     decode,
 )
 from fairpath.advice.model.model import Model
+from fairpath.advice.model.subjects import CURIOUS, LOVE
 from fairpath.core.interests import Interests, Ratings
 from fairpath.errors import InputError
 from fairpath.tables.table import Table
 
-_BEFORE_THE_CODE = re.compile(r"(?:^|[?&;])\s*a\s*=")
+_BEFORE_THE_CODE = re.compile(r"(?:^|[?&;#])\s*a\s*=")
 _WORDS = re.compile(r"[\w\s-]*", re.ASCII)
 _UNSEEN = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")  # mail programs break lines with these
 _OPENING_MARKS = re.compile(r"^\W+")
@@ -39,6 +41,7 @@ class PastedLinks:
     """Each list has an entry for every row."""
 
     interests: Interests  # nothing is answered where the link did not open
+    marked: Marked
     links: list[Link | None]
     faults: dict[int, str]  # by position, what is wrong with the cell
 
@@ -63,7 +66,23 @@ def read_links(model: Model, table: Table, column: str) -> PastedLinks:
             "Check that --links names the column of return links."
         )
     ratings = Ratings(model.items, values, (adviser.scale.low, adviser.scale.high))
-    return PastedLinks(ratings if model.scale else ratings.liked(), links, faults)
+    return PastedLinks(
+        ratings if model.scale else ratings.liked(), _marked(model, links), links, faults
+    )
+
+
+def _marked(model: Model, links: Sequence[Link | None]) -> Marked:
+    given = [link.marks if link else {} for link in links]
+    if not (model.subjects and any(given)):
+        return Marked()
+    topics = model.subjects.topics
+    labels = dict(zip(topics, (*model.subjects.labels, *model.subjects.sources), strict=True))
+
+    def listed(marks: dict[str, int], wanted: int) -> str:
+        return "; ".join(labels[topic] for topic, mark in marks.items() if mark == wanted)
+
+    rows = np.array([[marks.get(topic, 0) for topic in topics] for marks in given], dtype=np.int8)
+    return Marked(rows, typed=[(listed(marks, LOVE), listed(marks, CURIOUS)) for marks in given])
 
 
 def open_pasted(orders: Sequence[AskingOrder], cell: str) -> Link:

@@ -67,7 +67,7 @@ class Audience:
     words: dict[int, Words]  # by position in `ids`
     not_for_me: dict[int, tuple[str, ...]]  # by position in `ids`, the majors put aside
     skipped: tuple[Skipped, ...]
-    repeats: list[str]  # sentences about people who may appear twice
+    repeats: list[str]  # sentences about people who may appear twice, or used another app
     unmatched: tuple[str, ...]  # sentences about columns of answers that were not read
     notes: list[str]  # on what was read and left out
 
@@ -85,9 +85,19 @@ def read_audience(model: Model, options: RecommendOptions) -> Audience:
     put_aside: dict[int, tuple[str, ...]] = {}
     if table and roster and options.links is not None:
         pasted = read_links(model, table, options.links)
-        people = People(pl.Series(roster.ids), pasted.interests, list(table.notes))
+        people = People(pl.Series(roster.ids), pasted.interests, list(table.notes), pasted.marked)
         faults = pasted.faults
         put_aside = {at: link.not_for_me for at, link in enumerate(pasted.links) if link}
+        if levels:
+            stated = zip(pasted.links, levels, strict=True)
+            levels = [link.level if link and link.level else usual for link, usual in stated]
+        foreign = [at for at, link in enumerate(pasted.links) if link and link.from_another_model]
+        if foreign:
+            repeats.append(
+                f"Another model made the link of {some(roster.names[at] for at in foreign)}, so "
+                "they may have seen other majors. Use the --model that their app serves."
+            )
+        # Two students may well mark the same few subjects, so only answers show a copied link.
         codes = [link.code if link and link.answers else "" for link in pasted.links]
         repeats += [
             f"The same link came from {some(roster.names[at] for at in places)}."

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 from zipfile import ZipFile
 
 from fairpath.advice.starter.outlook import LEVEL_NAMES, Level, Source
@@ -22,6 +23,7 @@ _FIELD = len("51.06")  # of a code
 # Codes that train a profession's assistants and have no major of their own. They draw on its
 # interests, and lead to other jobs.
 _SUPPORTING = ("13.15", "25.03", "51.0603", "51.0802", "51.0816")
+_SMALL_WORDS = {"the", "of", "at", "and", "in", "for", "main", "campus"}
 _TITLE_ENDING = re.compile(r"/(Technician|Aide).*|, Other$")
 
 
@@ -37,6 +39,7 @@ class Programme:
     first_year_earnings: int | None
     debt: int | None
     broader: bool  # whether most of that field's graduates here took other majors
+    pooled: bool  # whether the medians are for several of the college's campuses together
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,14 @@ class College:
     net_price: int | None  # average US dollars a year after grants; below 0 if they exceed the cost
     completion_rate: float | None
     programmes: tuple[Programme, ...]  # most degrees first
+
+    @property
+    def nicknames(self) -> list[str]:
+        """Its initials and its web domain, such as "uta" and "utexas", which people call it by."""
+        words = re.findall(r"\w+", fold(self.name).replace("'", ""))
+        initials = "".join(word[0] for word in words if word not in _SMALL_WORDS)
+        domain = (urlsplit(self.link or "").hostname or "").split(".")[-2:-1]
+        return list(dict.fromkeys([*domain, initials]))
 
 
 @dataclass(frozen=True)

@@ -73,11 +73,14 @@ class Lexicon:
         self._verdicts = grammar["verdicts"]
 
         self._spellings: dict[str, str] = {}  # of every known word, by its plain form
+        self.phrases: dict[str, list[str]] = defaultdict(list)  # as written, by language
         found: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for kind in _KINDS:
             for topic, languages in tables[kind].items():
                 for phrase in chain(*languages.values()):
                     found[phrase][kind].append(topic)
+                for language, phrases in languages.items():
+                    self.phrases[language] += phrases
         self._exact: dict[str, Meaning] = {}
         for phrase, topics in found.items():
             key = self._learn(phrase)

@@ -88,7 +88,7 @@ class _Contest:
         if terms.log_merit:
             merits = np.float32(terms.log_merit) * np.log(merits.clip(min=_LEAST_FIT))
         merits = eligible(shortlist, merits, terms)
-        reach = slice(terms.keep, min(majors - int(_WORST_FITS * majors), terms.reach))
+        reach = slice(terms.keep, candidates_among(majors, terms))
         candidates = shortlist.majors[:, reach]
         open_places = min(terms.places - terms.keep, candidates.shape[1])
         return _Contest(candidates, merits[:, reach], leanings, open_places)
@@ -112,6 +112,11 @@ class _Contest:
             winners[:, place] = values.argmax(axis=1)
             values[everyone, winners[:, place]] = -np.inf
         return winners
+
+
+def candidates_among(majors: int, terms: Terms) -> int:
+    """How many of a person's best fits a list may draw on."""
+    return min(majors - int(_WORST_FITS * majors), terms.reach)
 
 
 def eligible(shortlist: Shortlist, merits: Floats, terms: Terms) -> Floats:

@@ -1,6 +1,8 @@
-"""Which language a request gets: its link's, or else its browser's. No cookie is involved."""
+"""Which language a request to the API gets: its query's, or else its browser's.
 
-from dataclasses import dataclass
+The app's pages have a folder for each language, and their script chooses among those.
+"""
+
 from typing import Any
 
 from django.conf import settings
@@ -8,16 +10,13 @@ from django.http import HttpRequest, HttpResponse
 from django.utils import translation
 from django.utils.translation.trans_real import parse_accept_lang_header
 
-from fairpath.web.languages.offered import OFFERED, Language
+from fairpath.web.languages.offered import OFFERED
 from fairpath.web.privacy import View
 
-PARAMETER = "lang"
 
-
-@dataclass(frozen=True)
-class Switch:
-    language: Language
-    query: str  # of this very page, in that language
+def folder_of(code: str) -> str:
+    """Of a language's pages. The site's own language is at the top."""
+    return "" if code == settings.LANGUAGE_CODE else f"{code}/"
 
 
 def speak(view: View) -> View:
@@ -25,7 +24,7 @@ def speak(view: View) -> View:
         code = _language_for(request)
         translation.activate(code)
         response = view(request)
-        response["Content-Language"] = code
+        response.setdefault("Content-Language", code)
         response["Vary"] = "Accept-Language"
         return response
 
@@ -33,8 +32,7 @@ def speak(view: View) -> View:
 
 
 def _language_for(request: HttpRequest) -> str:
-    state = getattr(request, "state", None)  # a study's requests have none
-    if state and (linked := request.GET.get(PARAMETER, state.language)) in OFFERED:
+    if (linked := request.GET.get("lang", "")) in OFFERED:
         return linked
     for wanted, quality in parse_accept_lang_header(request.META.get("HTTP_ACCEPT_LANGUAGE", "")):
         if quality > 0 and (code := _closest(wanted)):
@@ -52,14 +50,4 @@ def _closest(wanted: str) -> str | None:
 
 def language_context(request: HttpRequest) -> dict[str, Any]:
     current = OFFERED.get(translation.get_language() or "", OFFERED[settings.LANGUAGE_CODE])
-    others = [language for language in OFFERED.values() if language != current]
-    return {
-        "page_language": current,
-        "switches": [Switch(language, _query_in(language, request)) for language in others],
-    }
-
-
-def _query_in(language: Language, request: HttpRequest) -> str:
-    query = request.GET.copy()
-    query[PARAMETER] = language.code
-    return query.urlencode()
+    return {"page_language": current, "folder": folder_of(current.code)}

@@ -1,1 +1,3 @@
-"""The student app. It has no database and sets no cookie: answers travel in the page address."""
+"""The student app: `files` that are the same for everyone, which `app` serves beside the `api` and
+`publishing` writes out. The script in static/app holds a student's answers and fills the pages in.
+"""

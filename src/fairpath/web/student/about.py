@@ -9,7 +9,7 @@ from fairpath.advice.model.model import Model
 from fairpath.advice.starter.facts import model_card
 from fairpath.core.reranking.lifts import Lifts
 from fairpath.core.reranking.shortlist import FIT_FLOOR
-from fairpath.web.student.subjects import Subject
+from fairpath.web.student.major_info import MajorInfo
 
 
 @dataclass(frozen=True)
@@ -20,14 +20,16 @@ class About:
     projected: bool
     explains: bool
     has_facts: bool
+    has_descriptions: bool
     tailored: bool  # to one college's majors, so no other college is shown
     has_own_pay: bool
+    takes_subjects: bool
     our_descriptions: Literal["all", "some", "none"]
     card: dict[str, Any] | None  # the published figures, while they describe this very model
     longest_bar: float  # the largest share in the card's chart
 
 
-def about(model: Model, subjects: Collection[Subject]) -> About:
+def about(model: Model, majors: Collection[MajorInfo]) -> About:
     offsets = next(reversed(model.question_forms[-1].offsets), None)
     rule: Literal["lifts", "parity"] | None = None
     if offsets:
@@ -35,7 +37,7 @@ def about(model: Model, subjects: Collection[Subject]) -> About:
     tailored = bool(model.catalogue.entries or model.catalogue.college_id)
     is_starter = model.provenance.name == "starter" and not model.provenance.changes
     card = model_card() if is_starter and not tailored else None
-    ours = [subject.has_our_description for subject in subjects if subject.description]
+    ours = [info.has_our_description for info in majors if info.description]
     charted = card["lopsided"] if card else []
     return About(
         rule=rule,
@@ -43,9 +45,11 @@ def about(model: Model, subjects: Collection[Subject]) -> About:
         fit_floor=offsets.terms.fit_floor if isinstance(offsets, Lifts) else FIT_FLOOR,
         projected=len(model.directions) > 0,
         explains=is_explainable(model),
-        has_facts=any(subject.has_facts for subject in subjects),
+        has_facts=any(info.has_facts for info in majors),
+        has_descriptions=bool(ours),
         tailored=tailored,
-        has_own_pay=any(subject.at_college for subject in subjects),
+        has_own_pay=any(info.at_college for info in majors),
+        takes_subjects=model.takes_subjects,
         our_descriptions=("all" if all(ours) else "some") if any(ours) else "none",
         card=card,
         longest_bar=max(

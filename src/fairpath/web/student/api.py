@@ -19,15 +19,14 @@ from fairpath.tables.labels import as_list
 from fairpath.web import status
 from fairpath.web.languages.offered import model_text
 from fairpath.web.student.api_shapes import SCORE, Answer, Refusal, answer_json
-from fairpath.web.student.served import Served
-from fairpath.web.student.subjects import subjects_of
+from fairpath.web.student.major_info import MajorInfo, info_by_major
 
 _EXAMPLE_LENGTH = 1
 
 
 class PlainDocs(DocsBase):
-    def __init__(self, served: Served) -> None:
-        self._adviser, self._subjects = served.adviser, served.subjects
+    def __init__(self, adviser: Adviser, majors: dict[str, MajorInfo]) -> None:
+        self._adviser, self._majors = adviser, majors
 
     def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
         schema = api.get_openapi_schema()
@@ -41,7 +40,7 @@ class PlainDocs(DocsBase):
             for name, shape in schema["components"]["schemas"].items()
         }
         answers = _example_answers(self._adviser)
-        response = answer_json(self._adviser.advise(answers, _EXAMPLE_LENGTH), self._subjects)
+        response = answer_json(self._adviser.advise(answers, _EXAMPLE_LENGTH), self._majors)
         context = {
             "model": self._adviser.model,
             "operations": operations,
@@ -100,15 +99,15 @@ class Request(BaseModel):
     k: int | None = Field(None, ge=1, description="The length of the list. By default, places.")
 
 
-def api_for(served: Served) -> NinjaAPI:
-    adviser, subjects = served.adviser, {}
+def api_for(adviser: Adviser) -> NinjaAPI:
+    subjects = {}
     if (asked := adviser.model.subjects) and adviser.model.takes_subjects:
         subjects = dict(zip(asked.names, asked.labels, strict=True))
-    by_level = {name: subjects_of(model) for name, model in adviser.levels.items()}
+    by_level = {name: info_by_major(model) for name, model in adviser.levels.items()}
     api = NinjaAPI(
         title="fairpath",
         version="1",
-        docs=PlainDocs(served),
+        docs=PlainDocs(adviser, by_level[adviser.model.level_names[0]]),
         urls_namespace=f"api-{uuid4()}",  # Ninja refuses two APIs of one name in a process
     )
 

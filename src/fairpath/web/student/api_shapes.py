@@ -16,7 +16,7 @@ from fairpath.advice.instrument import Theme, ThemeScore
 from fairpath.advice.starter.facts import Facts
 from fairpath.advice.starter.outlook import Degrees, Graduates, Occupation, Outlook
 from fairpath.web.languages.offered import model_text
-from fairpath.web.student.subjects import AtCollege, Subject
+from fairpath.web.student.major_info import AtCollege, MajorInfo
 
 SCORE = gettext_noop(
     "The major's share of this person's fit. The scores of all majors add up to 1. It is not a "
@@ -87,11 +87,11 @@ class Refusal(BaseModel):
     detail: list[Problem]
 
 
-def answer_json(advice: Advice, subjects: Mapping[str, Subject]) -> bytes:
+def answer_json(advice: Advice, majors: Mapping[str, MajorInfo]) -> bytes:
     """An `Answer`. Most of it is particulars, which are written once and then only joined in."""
     language = get_language() or ""
     recommendations = b",".join(
-        _joined(to_json(_placing(entry, language)), _particulars(subjects[entry.major], language))
+        _joined(to_json(_placing(entry, language)), _particulars(majors[entry.major], language))
         for entry in advice.recommendations
     )
     themes = [ThemeScore(_theme(entry.theme, language), entry.score) for entry in advice.themes]
@@ -138,15 +138,15 @@ def _theme(theme: Theme, language: str) -> Theme:
 
 
 @lru_cache(maxsize=_MOST_TEXTS_KEPT)
-def _particulars(subject: Subject, language: str) -> bytes:
-    description = model_text(subject.description)
-    known = Particulars(description or None, subject.url or None, subject.based_on)
-    if basis := subject.main:
+def _particulars(info: MajorInfo, language: str) -> bytes:
+    description = model_text(info.description)
+    known = Particulars(description or None, info.url or None, info.based_on)
+    if basis := info.main:
         occupations = [gettext(title) for title in basis.facts.occupations]
         facts = replace(basis.facts, description=description, occupations=occupations)
         outlook = _current(basis.outlook)
         known = replace(known, facts=facts, outlook=outlook)
-    return to_json(replace(known, at_college=subject.at_college))
+    return to_json(replace(known, at_college=info.at_college))
 
 
 def _current(outlook: Outlook) -> CurrentFacts:

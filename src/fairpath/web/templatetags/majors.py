@@ -2,6 +2,7 @@
 
 from django import template
 from django.template import Context
+from django.utils.html import format_html
 from django.utils.translation import gettext
 
 from fairpath.advice.starter import outlook
@@ -30,6 +31,13 @@ def level_name(level: outlook.Level) -> str:
 
 
 @register.simple_tag(takes_context=True)
-def link(context: Context, page: str, **others: str) -> str:
-    """A page's address, carrying the student's state."""
-    return f"{context['root']}{page}{context['state'].query(**others)}"
+def to(context: Context, page: str) -> str:
+    """The attributes of a link within the app. The script adds the student's code to it."""
+    address = f"{context['root']}{context['folder']}{page}"
+    return format_html('href="{}" data-to="{}"', address, page)
+
+
+@register.filter
+def slot(name: str) -> str:
+    """A place in a sentence for the script to fill."""
+    return format_html('<span data-fill="{}"></span>', name)

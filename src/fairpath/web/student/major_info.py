@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, replace
 
+from django.utils.text import slugify
+
+from fairpath.advice.advising.return_link import MAJOR_WIDTH, hashed
 from fairpath.advice.model.catalogue import Entry, description_of, known_as
 from fairpath.advice.model.model import Model
 from fairpath.advice.starter.colleges import (
@@ -14,6 +17,8 @@ from fairpath.advice.starter.colleges import (
 from fairpath.advice.starter.facts import Facts, all_facts
 from fairpath.advice.starter.outlook import AWARDS, Level, Outlook, outlook_of
 from fairpath.tables.table import fold
+
+_LONGEST_SLUG = 40
 
 
 @dataclass(frozen=True)
@@ -34,13 +39,23 @@ class Basis:
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class MajorInfo:
     major: str
     description: str
     url: str
     based_on: tuple[str, ...]
     main: Basis | None  # the starter's major that it is, if any
     at_college: AtCollege | None
+
+    @property
+    def slug(self) -> str:
+        """A name may hold any character, and two may differ only in those that a path cannot."""
+        words = slugify(self.major)[:_LONGEST_SLUG].strip("-_")
+        return f"{words or 'major'}-{hashed(self.major, MAJOR_WIDTH)}"
+
+    @property
+    def page(self) -> str:
+        return f"majors/{self.slug}/"
 
     @property
     def has_our_description(self) -> bool:
@@ -51,14 +66,16 @@ class Subject:
         return bool(self.main or self.at_college)
 
 
-def subjects_of(model: Model) -> dict[str, Subject]:
+def info_by_major(model: Model) -> dict[str, MajorInfo]:
     """With the pay and jobs of the model's level."""
     catalogue = model.catalogue
     college = college_by_id(catalogue.college_id) if catalogue.college_id else None
-    return {major: _subject(catalogue.entry(major), college, model.level) for major in model.majors}
+    return {
+        major: _info(catalogue.entry(major), college, model.level) for major in model.programmes
+    }
 
 
-def _subject(entry: Entry, college: College | None, level: str) -> Subject:
+def _info(entry: Entry, college: College | None, level: str) -> MajorInfo:
     name = known_as(entry)
     outlook = outlook_of(name, level) if name else None
     main = Basis(name, all_facts()[name], outlook) if name and outlook else None
@@ -70,7 +87,7 @@ def _subject(entry: Entry, college: College | None, level: str) -> Subject:
         if main:
             main = _paid_at({one.level for one in programmes or college.programmes}, main)
     based_on = entry.based_on or (entry.major,)
-    return Subject(entry.major, description_of(entry), entry.url, based_on, main, at_college)
+    return MajorInfo(entry.major, description_of(entry), entry.url, based_on, main, at_college)
 
 
 def _programmes(major: str, known_name: str | None, college: College) -> list[Programme]:

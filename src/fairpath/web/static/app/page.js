@@ -1,0 +1,155 @@
+// What every page does. The student lives in the address, after its #, which no server is sent.
+// All words come from the templates: the script only fills them in, and shows or hides them.
+import { decode, encode, LinkError, newcomer } from "./link.js";
+import { advise, best, CURIOUS, hasEnoughAnswers, LOVE } from "./model.js";
+
+/** @type {(selector: string, within?: ParentNode) => HTMLInputElement[]} */
+export const all = (selector, within = document) => /** @type {any} */ ([...within.querySelectorAll(selector)]);
+/** @type {(selector: string, within?: ParentNode) => HTMLInputElement} */
+export const one = (selector, within = document) => /** @type {any} */ (within.querySelector(selector));
+
+/** @type {{folders: Record<string, string>, origins: string[], publicUrl: string | null}} */
+export const site = JSON.parse(one("#site").textContent);
+export const root = new URL("../../", import.meta.url);
+const language = document.documentElement.lang;
+const home = new URL(site.folders[language], root);
+export const here = () => location.pathname.slice(home.pathname.length).replace("index.html", "");
+/** Older links have their parameters before the #. */
+export const parameters = () => new URLSearchParams(`${location.hash.slice(1)}&${location.search.slice(1)}`);
+
+/**
+ * Each value is the text of its `data-fill` slots, and shows or hides its `data-if` elements.
+ * @type {<T extends ParentNode>(within: T, values: Record<string, unknown>) => T}
+ */
+export function fill(within, values) {
+  for (const element of all("[data-fill], [data-if], [data-unless]", within)) {
+    const { fill: slot = "", if: shown = "", unless: hidden = "" } = element.dataset;
+    if (slot in values) element.textContent = String(values[slot] ?? "");
+    if (shown in values) element.hidden = !values[shown];
+    if (hidden in values) element.hidden = Boolean(values[hidden]);
+  }
+  return within;
+}
+
+/** @type {(html: string) => HTMLElement} */
+export const parsed = (html) =>
+  /** @type {any} */ (Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild);
+/** @type {(template: string, values: Record<string, unknown>) => HTMLElement} */
+export const copyOf = (template, values) => fill(parsed(one(`template#${template}`).innerHTML), values);
+
+/** @type {(type: string, selector: string, act: (target: HTMLInputElement, event: any) => unknown) => void} */
+export function on(type, selector, act) {
+  document.addEventListener(type, (event) => {
+    const target = /** @type {any} */ (event.target).closest?.(selector);
+    if (target) act(target, event);
+  });
+}
+
+/** @type {(path: string, base?: URL, options?: RequestInit) => Promise<any>} */
+export async function load(path, base = home, options = {}) {
+  const response = await fetch(new URL(path, base), options);
+  if (!response.ok) throw new Error(`${path}: ${response.status}`);
+  return response.json();
+}
+
+on("click", ".print", () => print());
+on("click", "a[href^='#']", (link, event) => {
+  event.preventDefault(); // it would replace the student's code
+  one(link.getAttribute("href") ?? "").focus();
+  one(link.getAttribute("href") ?? "").scrollIntoView();
+});
+
+/** The student's code, and the state that they last looked for colleges in. */
+export const carried = { a: parameters().get("a") ?? "", in: parameters().get("in") ?? "" };
+
+/** @type {(page: string, others?: Record<string, unknown>, base?: URL) => string} */
+export function address(page, others = {}, base = home) {
+  const given = Object.entries({ ...others, ...carried }).filter(([, value]) => value);
+  const hash = new URLSearchParams(given.map(([name, value]) => [name, String(value)]));
+  return new URL(page, base).href + (given.length ? `#${hash}` : "");
+}
+
+/** Makes every link within the app carry the student. */
+export function carry() {
+  for (const link of all("a[data-to]")) link.setAttribute("href", address(link.dataset.to ?? ""));
+  for (const link of all("a[hreflang]")) {
+    const lang = link.getAttribute("hreflang") ?? "";
+    const kept = { ...Object.fromEntries(parameters()), lang };
+    link.setAttribute("href", address(here(), kept, new URL(site.folders[lang], root)));
+  }
+}
+carry();
+
+// A file server sends no frame-ancestors header, so the page looks for itself.
+const framers = location.ancestorOrigins ?? [URL.parse(document.referrer)?.origin ?? ""];
+if (self !== top && ![...framers].every((origin) => site.origins.includes(origin))) throw new LinkError("framed");
+
+/** @type {Model} */
+export const model = await load("model.json");
+if (!carried.a && /\b[23][0-9a-f]{4}\w+z\w*z\w{4}/.test(location.search + location.hash))
+  throw new LinkError("damaged");
+export const student = carried.a ? decode(model, carried.a) : newcomer(model);
+
+/** The link's language, or else the folder's, or else the first that the browser asks for. */
+function wantedLanguage() {
+  const offered = Object.keys(site.folders);
+  const asked = navigator.languages.flatMap((tag) => [
+    tag.toLowerCase(),
+    offered.find((code) => code.split("-")[0] === tag.split("-")[0]),
+  ]);
+  const wishes = [parameters().get("lang"), student.language, site.folders[language] && language, ...asked];
+  return wishes.find((code) => offered.includes(code ?? "")) ?? language;
+}
+student.language = wantedLanguage();
+if (student.language !== language) {
+  const folder = new URL(site.folders[student.language], root);
+  location.replace(address(here(), { ...Object.fromEntries(parameters()), lang: student.language }, folder));
+  await new Promise(() => {}); // the other page takes over
+}
+
+/**
+ * Puts the student in the address and in every link. `others` says what this page is showing.
+ * @param {Record<string, unknown>} others
+ */
+export function remember(others = {}) {
+  const isNew = !student.answers.size && !student.marks.size && !carried.a && !parameters().has("lang");
+  if (!isNew || student.level !== model.levels[0]) carried.a = encode(model, student);
+  history.replaceState("ours", "", address(here(), others));
+  fill(document, { hasBegun: student.marks.size || hasEnoughAnswers(model, student) });
+  carry();
+}
+// Someone pasted another link over this one.
+addEventListener("hashchange", () => history.state ?? location.reload());
+
+/** @returns {Promise<Suggestion[]>} */
+export async function suggestions(level = student.level) {
+  if (model.weights) return advise(model, model.weights, { ...student, level });
+  if (!hasEnoughAnswers(model, student)) return [];
+  const answers = Object.fromEntries([...student.answers].map(([at, answer]) => [model.items[at], answer]));
+  const body = JSON.stringify({ answers, k: model.majors.length });
+  /** @type {{recommendations: any[]}} */
+  const { recommendations } = await load("api/recommend", root, { method: "POST", body });
+  const byFit = best(recommendations, ({ score }) => score);
+  return recommendations.map((entry) => ({
+    major: model.majors.indexOf(entry.major),
+    role: entry.role,
+    fitRank: byFit.indexOf(entry) + 1,
+    fit: entry.score,
+    source: -1,
+    reasons: () => entry.reasons.map((/** @type {any} */ told) => ({ ...told, id: model.items.indexOf(told.item) })),
+    against: () => [],
+  }));
+}
+
+/** @type {(list: Element, interests: Interest[]) => void} */
+export function listReasons(list, interests) {
+  const rows = interests.map(({ id, answer, isMark }) =>
+    copyOf("reason", {
+      text: model.interestTexts[id],
+      answer: isMark ? "" : model.choiceTexts[model.choices.indexOf(answer)],
+      love: isMark && answer === LOVE,
+      curious: isMark && answer === CURIOUS,
+    }),
+  );
+  list.replaceChildren(...rows);
+}

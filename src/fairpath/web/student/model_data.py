@@ -1,0 +1,162 @@
+"""A model as data for the script. static/app/shapes.d.ts describes each field."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.return_link import (
+    MAJOR_WIDTH,
+    TOPIC_WIDTH,
+    AskingOrder,
+    asking_orders,
+    hashed,
+)
+from fairpath.advice.model.forms import Form
+from fairpath.advice.model.model import SHARED_HEAD, Model
+from fairpath.advice.model.subjects import Subjects
+from fairpath.core.arrays import Floats
+from fairpath.core.completing_encoder import CompletingEncoder
+from fairpath.core.linear_encoders import LikesEncoder, RatingsEncoder
+from fairpath.core.ncf.encoder import NcfEncoder
+from fairpath.core.reranking.lifts import Lifts, candidates_among
+
+type Json = dict[str, Any]
+_QUESTIONS_A_PAGE = 6
+
+
+def why_not_in_script(model: Model) -> str | None:
+    """With the remedy. `serve` asks its API for such a model's lists."""
+    if isinstance(model.encoder, NcfEncoder):
+        return "it is not linear. Train one with the default --method"
+    if model.support or (isinstance(model.encoder, RatingsEncoder) and model.encoder.averaged):
+        return "it was made from an earlier starter. Run `fairpath tailor starter` on your majors"
+    return None
+
+
+def model_data(adviser: Adviser) -> Json:
+    model, orders = adviser.model, asking_orders(adviser)
+    return {
+        "fingerprint": orders[0].model,
+        "items": model.items,
+        "choices": [choice.value for choice in adviser.choices],
+        "orders": [_order(order, model) for order in orders],
+        "majors": model.majors,
+        "majorHashes": [hashed(major, MAJOR_WIDTH) for major in model.majors],
+        "topicHashes": [hashed(topic, TOPIC_WIDTH) for topic in orders[0].topics],
+        "levels": model.level_names,
+        "places": model.places,
+        "keep": model.terms[-1].keep,
+        "fewestAnswers": model.instrument.fewest_answers,
+        "readsLikes": model.scale is None,
+        "weights": None if why_not_in_script(model) else _weights(adviser),
+    }
+
+
+def _order(order: AskingOrder, model: Model) -> Json:
+    items = [model.items.index(question.item) for question in order.questions]
+    pages = [
+        {"from": first, "to": min(first + _QUESTIONS_A_PAGE, end), "total": end}
+        for start, end in pairwise([0, *order.form_lengths])
+        for first in range(start, end, _QUESTIONS_A_PAGE)
+    ]
+    return {"mark": order.mark, "items": items, "pages": pages}
+
+
+def _weights(adviser: Adviser) -> Json:
+    model, encoder = adviser.model, adviser.model.encoder
+    head = model.source_head_at(SHARED_HEAD)
+    return {
+        # In full, since an answer counts as enjoyed only if it is above its centre.
+        "centres": getattr(encoder, "centres", np.zeros(len(model.items))).tolist(),
+        "covariance": _short(encoder.covariance)
+        if isinstance(encoder, CompletingEncoder)
+        else None,
+        "rarity": _short(encoder.rarity) if isinstance(encoder, LikesEncoder) else None,
+        "explains": encoder is not None,
+        "head": _short((_basis(model) @ head.weights).T),
+        "popularity": model.popularity,
+        "subjects": model.subjects and _subjects(model.subjects),
+        "blend": model.blend and [np.flatnonzero(row).tolist() for row in model.blend.members],
+        "levels": {name: _level(adviser.ranker(name), model) for name in model.level_names},
+    }
+
+
+def _basis(model: Model) -> Floats:
+    """(items, dimensions). It is multiplied into each head, so the script works on items alone."""
+    if isinstance(model.encoder, RatingsEncoder | LikesEncoder):
+        return model.encoder.basis
+    return np.eye(len(model.items), len(model.items) if model.encoder else 0)
+
+
+def _subjects(subjects: Subjects) -> Json:
+    return {
+        "count": len(subjects.names),
+        "head": _short(subjects.head.weights.T),
+        "intercepts": _short(subjects.head.intercepts),
+        "namedWeight": subjects.named_weight,
+        "strongestLinkWeights": subjects.strongest_link_weights.tolist(),
+        "fewMarks": subjects.few_marks,
+        "focusedFloor": subjects.focused_floor,
+        "links": subjects.links.T.tolist(),
+        "itemLinks": subjects.item_links.T.tolist(),
+        "itemSubjects": subjects.item_subjects.tolist(),
+    }
+
+
+def _level(level: Model, whole: Model) -> Json:
+    position = {major: at for at, major in enumerate(whole.majors)}
+    majors, terms = [position[major] for major in level.majors], level.terms[0]
+    return {
+        "majors": majors,
+        "sources": list(range(len(level.shares))) if level.blend else majors,
+        "intercepts": _short(level.head.intercepts),
+        "shares": _short(level.shares),
+        "terms": {
+            "keep": terms.keep,
+            "places": terms.places,
+            "fitFloor": terms.fit_floor,
+            "reach": terms.reach,
+            "candidates": candidates_among(len(majors), terms),
+            "logMerit": terms.log_merit,
+            "liftsUnsupported": terms.lifts_unsupported,
+        },
+        "forms": [
+            {
+                "items": form.items.tolist(),
+                "subjects": form.subjects,
+                "offsets": _offsets(form, level),
+            }
+            for form in level.forms
+        ],
+    }
+
+
+def _offsets(form: Form, model: Model) -> Json | None:
+    if not form.offsets:
+        return None
+    offsets = form.offsets[0]
+    leaning, basis = offsets.leaning, _basis(model)
+    heads = [
+        {
+            "weights": _short((head.weights if form.subjects else basis @ head.weights).T),
+            "intercepts": _short(head.intercepts),
+        }
+        for head in leaning.heads
+    ]
+    prices = _short(np.swapaxes(offsets.prices, -1, -2))
+    common = {"heads": heads, "shares": _short(leaning.shares), "axes": _short(leaning.axes.T)}
+    if isinstance(offsets, Lifts):
+        lifts = {
+            "prices": prices,
+            "bonuses": _short(offsets.bonuses),
+            "typicalFit": offsets.typical_fit,
+        }
+        return common | {"lifts": lifts}
+    return common | {"parity": prices}
+
+
+def _short(numbers: Floats) -> list[Any]:
+    """In single precision, as fits are, which halves the download."""
+    return numbers.astype(np.float32).astype(str).astype(np.float64).tolist()
