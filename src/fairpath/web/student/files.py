@@ -142,10 +142,10 @@ class AppFiles:
             context = {"info": info, "about": self._about}
             return html.setdefault(render_to_string(f"student/{template}.html", context), len(html))
 
-        levels = {
-            level: [position(majors.get(major)) for major in self._model.majors]
-            for level, majors in self._by_level.items()
-        }
+        levels: dict[str, list[int | None]] = {level: [] for level in self._by_level}
+        for major in self._model.majors:  # side by side, its levels compress best
+            for level, majors in self._by_level.items():
+                levels[level].append(position(majors.get(major)))
         return {"levels": levels, "html": list(html)}
 
     def _steps(self) -> Json:

@@ -112,7 +112,7 @@ def _level(level: Model, whole: Model) -> Json:
         "majors": majors,
         "sources": list(range(len(level.shares))) if level.blend else majors,
         "intercepts": _short(level.head.intercepts),
-        "shares": _short(level.shares),
+        "shares": _short(level.shares, 12),
         "terms": {
             "keep": terms.keep,
             "places": terms.places,
@@ -146,7 +146,7 @@ def _offsets(form: Form, model: Model) -> Json | None:
         for head in leaning.heads
     ]
     prices = _short(np.swapaxes(offsets.prices, -1, -2))
-    common = {"heads": heads, "shares": _short(leaning.shares), "axes": _short(leaning.axes.T)}
+    common = {"heads": heads, "shares": _short(leaning.shares, 12), "axes": _short(leaning.axes.T)}
     if isinstance(offsets, Lifts):
         lifts = {
             "prices": prices,
@@ -157,6 +157,6 @@ def _offsets(form: Form, model: Model) -> Json | None:
     return common | {"parity": prices}
 
 
-def _short(numbers: Floats) -> list[Any]:
-    """In single precision, as fits are, which halves the download."""
-    return numbers.astype(np.float32).astype(str).astype(np.float64).tolist()
+def _short(numbers: Floats, decimals: int = 7) -> list[Any]:
+    """To about the precision of a fit, which halves the download."""
+    return numbers.astype(np.float64).round(decimals).tolist()
