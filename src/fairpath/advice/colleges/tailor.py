@@ -110,6 +110,8 @@ def _narrowed(model: Model, sheet: Catalogue) -> Model:
     """Each major keeps the offsets of the first that it is based on."""
     position = {major: index for index, major in enumerate(model.majors)}
     ranked = [entry for entry in sheet.entries if entry.based_on != (model.undecided,)]
+    if _only_renames(model, sheet):  # ties go to the earlier major, so the order must stay
+        ranked.sort(key=lambda entry: position[entry.based_on[0]])
     bases = [[position[major] for major in entry.based_on] for entry in ranked]
     before = model.blend.members if model.blend else np.eye(len(model.majors), dtype=bool)
     members = np.array([before[basis].any(axis=0) for basis in bases])
@@ -135,9 +137,9 @@ def _traced(entry: Entry, model: Model) -> Entry:
 
 
 def _rebalanced(model: Model) -> Model:
-    # Three places leave a narrow catalogue too few supported majors to balance with.
-    short, *longer = model.terms
-    model = replace(model, terms=(replace(short, lifts_unsupported=True), *longer))
+    # A narrow catalogue leaves many people too few supported majors to balance with.
+    terms = tuple(replace(one, lifts_unsupported=True) for one in model.terms)
+    model = replace(model, terms=terms)
     return replace(model, forms=balanced_on_population(model, model.forms))
 
 
