@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
+from serving import serving
+from students import file_server, publish
 
 from fairpath.advice.datasets.synthetic import simulate
 
@@ -33,6 +35,22 @@ def raters():
 @pytest.fixture(scope="session")
 def likers():
     return simulate(people=900, majors=6, items=400, likes=27_000, seed=2)
+
+
+@pytest.fixture(scope="session")
+def published(tmp_path_factory):
+    """The address of the starter's app, in a subfolder of a plain file server."""
+    folder = tmp_path_factory.mktemp("published")
+    publish(folder / "our school/majors")
+    with file_server(folder) as url:
+        yield url + "our%20school/majors/"
+
+
+@pytest.fixture(scope="session")
+def app():
+    """The starter's app, served."""
+    with serving("serve", "--workers", 1) as server:
+        yield server
 
 
 @pytest.fixture

@@ -43,7 +43,7 @@ def test_every_example_runs(page, tmp_path):
                     chdir(tmp_path),
                     serving(*shlex.split(example, comments=True)[1:], env=environment) as server,
                 ):
-                    assert "<h1>" in httpx.get(server.url).text
+                    assert "<h1" in httpx.get(server.url).text
                 continue
             command = [sys.executable if language == "python" else "bash", "-c", example]
             done = subprocess.run(

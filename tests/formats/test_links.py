@@ -2,15 +2,17 @@
 
 import json
 import random
-import re
 import string
+from contextlib import ExitStack
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 
-import httpx
+import polars as pl
 import pytest
+from playwright.sync_api import expect
 from serving import serving
+from students import CARDS, answer_pages, file_server, link_on, publish, visit
 
 from fairpath.advice.advising.return_link import (
     DamagedLinkError,
@@ -19,7 +21,7 @@ from fairpath.advice.advising.return_link import (
     asking_orders,
     decode,
 )
-from fairpath.advice.recommender import load_adviser
+from fairpath.advice.recommender import load, load_adviser
 
 ORDERS = asking_orders(load_adviser())
 HERE = Path(__file__).parent
@@ -31,79 +33,61 @@ SAVED = [
 
 
 @pytest.fixture(scope="module", params=sorted({saved["model"] for saved in SAVED}))
-def site(request):
-    """A client of the served model, and that model's links."""
-    model = request.param if request.param == "starter" else HERE / request.param
-    with (
-        serving("serve", "--model", model, "--workers", 1) as server,
-        httpx.Client(base_url=server.url, follow_redirects=True) as client,
-    ):
-        yield client, [saved for saved in SAVED if saved["model"] == request.param]
+def site(request, tmp_path_factory):
+    """A model, its app's addresses when served and when published, and its links."""
+    links = [saved for saved in SAVED if saved["model"] == request.param]
+    if request.param == "starter":
+        urls = request.getfixturevalue("app").url, request.getfixturevalue("published")
+        yield "starter", urls, links
+        return
+    model, folder = HERE / request.param, tmp_path_factory.mktemp("published")
+    publish(folder / "app", "--model", model, "--share-model")
+    with ExitStack() as stack:
+        served = stack.enter_context(serving("serve", "--model", model, "--workers", 1))
+        yield model, (served.url, stack.enter_context(file_server(folder)) + "app/"), links
 
 
-def fields(page):
-    """Each question on the page, with its ticked answer or None."""
-    found = {}
-    for tag in re.findall(r'<input[^>]* name="q-[^>]*>', page.text):
-        item = re.search(r'name="q-([^"]+)"', tag)[1]
-        found.setdefault(item, None)
-        if "checked" in tag:
-            found[item] = int(re.search(r'value="(\d+)"', tag)[1])
-    return found
-
-
-def answers_in(client, code):
-    page = client.get(f"questions?a={code}")
-    return {item: answer for item, answer in fields(page).items() if answer}
-
-
-def follow(client, page, label):
-    return client.get(re.search(f'href="([^"]+)">{label}', page.text)[1].replace("&amp;", "&"))
-
-
-def submit(client, page, answers):
-    return client.post(page.url, data={f"q-{item}": answer for item, answer in answers.items()})
-
-
-def in_english(saved):
-    return saved["link"] + "&lang=en"
-
-
-def test_a_saved_link_opens_with_exactly_its_answers(site):
-    client, links = site
-    places = client.get("api/questions").json()["places"]
+def test_a_saved_link_opens_with_exactly_its_answers_and_the_class_reports_list(site, browser):
+    model, urls, links = site
+    adviser = load_adviser(model)
     for saved in links:
-        assert answers_in(client, saved["link"].partition("=")[2]) == saved["answers"]
-        assert f'<html lang="{saved.get("language") or "en"}"' in client.get(saved["link"]).text
-        aside = saved.get("not_for_me", [])
-        asked = {"answers": saved["answers"], "k": places + len(aside)}
-        found = client.post("api/recommend", json=asked).json()["recommendations"]
-        majors = [entry["major"] for entry in found if entry["major"] not in aside][:places]
-        results = client.get(in_english(saved)).text
-        assert re.findall(r'class="major">\s*<h2>(?:<a [^>]*>)?(.*?)<', results) == majors
-        compared = client.get(in_english(saved).replace("results", "compare")).text
-        assert re.findall(r'<th scope="col"[^>]*>(?:<a [^>]*>)?(.*?)<', compared) == majors[:3]
+        listed = load(model).recommend(pl.DataFrame({"link": [saved["link"]]}), links="link")
+        positions = [str(adviser.model.majors.index(major)) for major in listed.table["major"]]
+        for url in urls:
+            page = visit(browser, url + saved["link"])
+            expect(page.locator(CARDS)).to_have_count(len(positions), timeout=15_000)
+            cards = page.locator(".major").all()
+            assert [card.get_attribute("data-major") for card in cards] == positions
+            assert page.get_attribute("html", "lang") == (saved.get("language") or "en")
+            opened = link_on(page, adviser)
+            assert opened.answers == saved["answers"]
+            assert opened.marks == saved.get("marks", {})
+            assert list(opened.not_for_me) == saved.get("not_for_me", [])
+            assert opened.level == saved.get("level", adviser.model.level_names[0])
+            page.close()
 
 
-def test_changing_an_answer_keeps_the_rest(site):
-    client, links = site
-    for saved in links:
-        page = follow(client, client.get(in_english(saved)), "Change my answers")
-        changed = dict.fromkeys(list(fields(page))[:3], 3)
-        page = submit(client, page, changed)
-        assert answers_in(client, page.url.params["a"]) == saved["answers"] | changed
+def test_answering_more_keeps_the_first_order_and_the_earlier_answers(published, browser):
+    saved = SAVED[0]
+    page = visit(browser, published + saved["link"])
+    page.get_by_role("link", name="Answer more questions").click()
+    answer_pages(page, 3, 4)
+    added = {question.item: 4 for question in ORDERS[1].questions[24:]}
+    assert link_on(page, load_adviser()).answers == saved["answers"] | added
 
 
-@pytest.mark.parametrize("site", ["starter"], indirect=True)
-def test_answering_more_asks_only_what_is_new_and_keeps_the_rest(site):
-    client, links = site
-    saved = next(saved for saved in links if len(saved["answers"]) == 24)
-    page, added = follow(client, client.get(saved["link"]), "Answer more questions"), {}
-    while page.url.path == "/questions":
-        added |= dict.fromkeys(fields(page), 4)
-        page = submit(client, page, dict.fromkeys(fields(page), 4))
-    assert len(added) == 24 and not added.keys() & saved["answers"].keys()
-    assert answers_in(client, page.url.params["a"]) == saved["answers"] | added
+def test_the_class_report_names_a_link_from_another_model():
+    links = [
+        order.encode({}, marks={"law": 2})
+        for order in (ORDERS[0], replace(ORDERS[0], model="0000"))
+    ]
+    table = pl.DataFrame({"name": ["Student A", "Student B"], "link": links})
+    found = load().recommend(table, links="link", report=True)
+    assert "Another model made the link of Student B," in " ".join(repr(found).split())
+
+
+def test_no_two_topics_share_a_hash():
+    assert len(ORDERS[0].topics_by_hash) == len(ORDERS[0].topics)
 
 
 def one_slip_from(code):
@@ -121,9 +105,9 @@ def one_slip_from(code):
 def test_every_slip_of_one_character_is_caught(seed):
     rng, order = random.Random(seed), ORDERS[seed % 2]
     answers = {asked.item: rng.randint(1, 5) for asked in rng.sample(order.questions, seed * 9)}
-    link = Link(
-        order, answers, tuple(rng.sample(order.majors, seed)), ["", "es", "pt-br"][seed % 3]
-    )
+    marks = {topic: rng.randint(1, 2) for topic in rng.sample(order.topics, seed)}
+    aside, language = tuple(rng.sample(order.majors, seed)), ["", "es", "pt-br"][seed % 3]
+    link = Link(order, answers, aside, language, marks, ["", *order.levels][seed % 4])
     assert decode(ORDERS, link.code) == link
     punctuated = {link.code + ending for ending in ["", *".,;:!?)]}>\"' \t\r\n"]}
     assert all(decode(ORDERS, code) == link for code in punctuated)

@@ -64,7 +64,7 @@ def test_no_page_borrows_another_majors_facts(tailored, tmp_path):
     with serving("serve", "--model", tmp_path / "ours.fairpath", "--workers", 1) as server:
 
         def page(major):
-            response = httpx.get(server.url + "major", params={"name": major})
+            response = httpx.get(server.url + info_by_major(tailored.model)[major].page)
             return html.unescape(response.raise_for_status().text)
 
         for major, basis in OWN_NAMES.items():

@@ -1,12 +1,13 @@
 import re
 from dataclasses import replace
 from html.parser import HTMLParser
-from urllib.parse import parse_qs, urljoin, urlsplit
 
 import httpx
 import pytest
 from babel.messages.pofile import write_po
+from playwright.sync_api import expect
 from serving import serving
+from students import visit
 
 from fairpath.advice.advising.return_link import asking_orders
 from fairpath.advice.model.file import save_model
@@ -22,6 +23,7 @@ from fairpath.web.languages.catalogues import (
     read_catalogue,
 )
 from fairpath.web.languages.extracting import english_texts, write_catalogue
+from fairpath.web.student.major_info import info_by_major
 
 SPANISH = {"Accept-Language": "es-MX,es;q=0.9,en;q=0.8"}
 ENGLISH_WORDS = re.compile(
@@ -32,25 +34,22 @@ NAMES = re.compile(
     "CC BY|Bureau of Labor Statistics|National Center for Education Statistics|"
     r"item, major y role|https?://\S+"
 )
-PAGES_OF_A_KIND = 3
 OWN_NAMES = ["100% Design", "%(name)s", "<b>R&D</b>", "Nursing (BSN)", "Print", "May"]
 
 
 class Page(HTMLParser):
-    """What a reader sees or hears, and the links."""
+    """What a reader sees or hears."""
 
     def __init__(self, html):
         super().__init__()
-        self.texts, self.links, self.switches, self._skipping = [], [], {}, None
+        self.texts, self.switches, self._skipping = [], {}, None
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
         given = dict(attributes)
         if "hreflang" in given:
             self.switches[given["hreflang"]] = given["href"]
-        elif tag == "a":
-            self.links.append(given["href"])
-        if tag in ("pre", "code") or (tag != "html" and given.get("lang") == "en"):
+        if tag in ("pre", "code", "script") or (tag != "html" and given.get("lang") == "en"):
             self._skipping = self._skipping or tag
         spoken = ("aria-label", "alt", "title", "placeholder")
         self.texts += [given[name] for name in spoken if given.get(name)]
@@ -132,68 +131,75 @@ def test_a_placeholder_that_differs_is_refused(tmp_path, wrong):
         check_placeholders(read_catalogue(path), path)
 
 
-def crawl(site, starts, headers):
-    """A few pages of each kind that links lead to."""
-    waiting, seen = [urljoin(str(site.base_url), start) for start in starts], {}
-    for url in waiting:
-        parts = urlsplit(url)
-        kind = (parts.path, *sorted(parse_qs(parts.query)))
-        alike = seen.setdefault(kind, set())
-        if url.startswith(str(site.base_url)) and url not in alike and len(alike) < PAGES_OF_A_KIND:
-            alike.add(url)
-            response = site.get(url, headers=headers, follow_redirects=True)
-            if "html" in response.headers["Content-Type"]:
-                page = Page(response.text)
-                waiting += [urljoin(url, link).partition("#")[0] for link in page.links]
-                yield response, page
+def test_no_english_is_left_on_the_spanish_pages(site, english_in):
+    majors = info_by_major(load_adviser().model)
+    paths = ["", "majors/", "balance/", "model-card/"]
+    paths += [majors[major].page for major in ("Nursing", "Medicine", "General Studies")]
+    pages = [site.get(f"es/{path}").raise_for_status().text for path in paths]
+    pages += [site.get(path, headers=SPANISH).text for path in ("nowhere", "api/docs")]
+    assert all('<html lang="es"' in page and "modelo de lenguaje (IA)" in page for page in pages)
+    assert set(Page(pages[0]).switches) == {"en", "fr"}
+    for parts in ("cards", "columns"):
+        pages += site.get(f"es/{parts}.json").json()["html"]
+    texts = [text for page in pages for text in Page(page).texts]
+    data = site.get("es/model.json").json()
+    texts += [*data["names"], *data["interestTexts"], *data["topicTexts"], *data["choiceTexts"]]
+    assert english_in(texts) == set()
+    assert english_in(Page(site.get("").text).texts)
 
 
-def test_no_english_is_left_on_the_spanish_pages(site, order, answers, english_in):
-    code = order.encode(answers, ["Nursing"])
-    starts = ["", f"results?a={code}", "results", "results?a=damaged", "nowhere"]
-    starts += ["colleges?name=Nursing&in=TX", "major?name=Medicine", "majors?q=zzz"]
-    pages = list(crawl(site, starts, SPANISH))
-    assert len(pages) > 15
-    left = {text: response.url.path for response, page in pages for text in english_in(page.texts)}
-    assert not left, left
-    for response, page in pages:
-        assert response.status_code < 500
-        assert '<html lang="es"' in response.text and "modelo de lenguaje (IA)" in response.text
-        assert "Accept-Language" in response.headers["Vary"]
-        assert "Set-Cookie" not in response.headers
-        assert set(page.switches) == {"en", "fr"}
-    assert english_in(Page(site.get(f"results?a={code}").text).texts)
-
-
-def test_the_switch_keeps_the_place_and_every_link_remembers_it(site, order, answers):
-    here = f"questions?page=2&a={order.encode(answers)}"
-    english = site.get(here).text
-    there = urljoin(here, Page(english).switches["es"])
-    spanish = site.get(there).text
-    assert "Preguntas 7 a 12" in spanish
-    ticked = re.compile(r'name="[^"]+" value="\d" checked')
-    assert ticked.findall(spanish) == ticked.findall(english) != []
-    starts = [there, f"results?a={order.encode(answers)}&lang=es"]
-    for response, _ in crawl(site, starts, {"Accept-Language": "en"}):
-        assert response.headers["Content-Language"] == "es", response.url
+def test_the_link_then_the_folder_then_the_browser_chooses(site, order, answers, browser):
+    for path, locale, given in [
+        ("", "es-419", "es"),
+        ("", "de", "en"),
+        ("?lang=en", "es", "en"),
+        ("?lang=xx", "es", "es"),
+        ("fr/", "es", "fr"),
+        (f"results?a={order.encode(answers, language='es')}", "en", "es"),
+    ]:
+        page = visit(browser, f"{site.base_url}{path}", locale=locale)
+        page.wait_for_selector("#steps:not([inert])")
+        expect(page.locator("html")).to_have_attribute("lang", given)
 
 
 @pytest.mark.parametrize(
-    ("query", "asked", "given"),
-    [
-        ("", "", "en"),
-        ("", "es", "es"),
-        ("", "de, ES-419;q=0.5, en;q=0.4", "es"),
-        ("", "en-US, es;q=0.9", "en"),
-        ("", "es;q=0", "en"),
-        ("", ";;;", "en"),
-        ("?lang=en", "es", "en"),
-        ("?lang=xx", "es", "es"),
-    ],
+    ("asked", "given"),
+    [("", "en"), ("de, ES-419;q=0.5, en;q=0.4", "es"), ("es;q=0", "en"), (";;;", "en")],
 )
-def test_the_link_then_the_browser_chooses(site, query, asked, given):
-    response = site.get(query, headers={"Accept-Language": asked})
-    assert f'<html lang="{given}"' in response.text
+def test_the_api_follows_the_browser(site, asked, given):
+    response = site.get("api/questions", headers={"Accept-Language": asked})
+    assert response.headers["Content-Language"] == given
+
+
+@pytest.mark.parametrize("language", ["es", "fr"])
+def test_numbers_are_written_as_in_english(site, language):
+    def numbers(folder):
+        page = Page("".join(site.get(f"{folder}cards.json").json()["html"]))
+        return sorted(re.findall(r"\$\d+[.,\s]\d+", "|".join(page.texts)))
+
+    assert numbers(f"{language}/") == numbers("") != []
+
+
+def test_a_models_own_names_stay_as_written(tmp_path):
+    model = load_adviser().model
+    model = replace(model, majors=(*OWN_NAMES, *model.majors[len(OWN_NAMES) :]))
+    save_model(model, tmp_path / "own.fairpath")
+    with (
+        serving("serve", "--workers", 1, "--model", tmp_path / "own.fairpath") as server,
+        httpx.Client(base_url=server.url + "es/") as client,
+    ):
+        assert {*OWN_NAMES, "Enfermería"} <= set(Page(client.get("majors/").text).texts)
+        assert set(OWN_NAMES) <= set(Page("".join(client.get("cards.json").json()["html"])).texts)
+        for name in OWN_NAMES:
+            assert name in Page(client.get(info_by_major(model)[name].page).text).texts
+
+
+def test_a_sites_own_catalogues_add_to_ours(site):
+    french, spanish = site.get("fr/").text, site.get("es/").text
+    assert "Commencer" in french and "Yours alone" in french
+    assert "language model" not in french
+    assert "¡Vamos!" in spanish and "Solo para ti" in spanish
+    assert ">Français<" in spanish
 
 
 def test_the_api_answers_in_spanish(site, answers, english_in):
@@ -207,41 +213,6 @@ def test_the_api_answers_in_spanish(site, answers, english_in):
     texts += [first["why"], first["facts"]["description"], *first["facts"]["occupations"]]
     texts += [first["name"], first["reasons"][0]["text"]]
     assert english_in(texts) == set()
-
-
-@pytest.mark.parametrize("language", ["es", "fr"])
-def test_numbers_are_written_as_in_english(site, order, answers, language):
-    def numbers(code):
-        page = Page(site.get(f"results?a={order.encode(answers)}&lang={code}").text)
-        return sorted(re.findall(r"\$?\d+[.,\s]\d+", "|".join(page.texts)))
-
-    assert numbers(language) == numbers("en")
-    assert any(number.startswith("$") for number in numbers(language))
-
-
-def test_a_models_own_names_stay_as_written(tmp_path, order, answers):
-    model = load_adviser().model
-    kept = model.majors[len(OWN_NAMES) :]
-    save_model(replace(model, majors=(*OWN_NAMES, *kept)), tmp_path / "own.fairpath")
-    with (
-        serving("serve", "--workers", 1, "--model", tmp_path / "own.fairpath") as server,
-        httpx.Client(base_url=server.url, headers=SPANISH) as client,
-    ):
-        assert {*OWN_NAMES, "Enfermería"} <= set(Page(client.get("majors").text).texts)
-        results = client.get("results", params={"a": order.encode(answers, OWN_NAMES)})
-        assert set(OWN_NAMES) <= set(Page(results.text).texts)
-        for name in OWN_NAMES:
-            assert name in Page(client.get("major", params={"name": name}).text).texts
-        advice = client.post("api/recommend", json={"answers": answers, "k": len(model.majors)})
-        assert set(OWN_NAMES) <= {entry["name"] for entry in advice.json()["recommendations"]}
-
-
-def test_a_sites_own_catalogues_add_to_ours(site):
-    french, spanish = site.get("?lang=fr").text, site.get("?lang=es").text
-    assert "Commencer" in french and "Yours alone" in french
-    assert "language model" not in french
-    assert "¡Vamos!" in spanish and "Solo para ti" in spanish
-    assert ">Français<" in spanish
 
 
 def test_the_command_writes_every_text_and_keeps_translations(cli, tmp_path):

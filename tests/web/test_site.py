@@ -1,15 +1,19 @@
 """A college's own app: its site file, and a model with its catalogue."""
 
-import html
 import re
+from contextlib import ExitStack
 from dataclasses import replace
+from types import SimpleNamespace
+from urllib.parse import quote
 
 import httpx
 import pytest
 import segno
-from serving import PHONE, assert_accessible, serving
+from playwright.sync_api import expect
+from serving import assert_accessible, serving
+from students import expect_majors, file_server, majors_for, publish, visit
 
-from fairpath.advice.advising.return_link import asking_orders, decode
+from fairpath.advice.advising.return_link import asking_orders
 from fairpath.advice.model.catalogue import Catalogue, Entry
 from fairpath.advice.recommender import load, load_adviser
 from fairpath.advice.starter.colleges import college_by_id, offerings_of
@@ -39,29 +43,33 @@ welcome.es = "Ven a vernos."
 contact = "Advising Center, Room 120"
 contact_link = "advising@example.edu"
 language = "es"
+policies."Our <policy>" = "https://example.edu/privacy"
+send_to = "https://example.edu/form?link={link}"
 """
 SVG = '<svg xmlns="http://www.w3.org/2000/svg">%s</svg>'
 
 
 @pytest.fixture(scope="module")
 def college(tmp_path_factory):
+    """Its app served and published, a portal that may frame it, and one that may not."""
     folder, starter = tmp_path_factory.mktemp("college"), load()
     majors = tuple(MACHINES.major if m == MACHINES.based_on[0] else m for m in ORDER.majors)
     catalogue = Catalogue((MACHINES,), COLLEGE.id, COLLEGE.name)
     model = replace(starter.model, majors=majors, catalogue=catalogue)
     type(starter)(model).save(folder / "college.fairpath")
     segno.make_qr("logo").save(folder / "logo.png")
-    (folder / "site.toml").write_text(SITE)
     options = ["--model", folder / "college.fairpath", "--site", folder / "site.toml"]
-    with (
-        serving("serve", "--workers", 1, *options) as server,
-        httpx.Client(base_url=server.url, headers={"Accept-Language": "en"}) as client,
-    ):
-        yield client
-
-
-def text_of(college, path, **query):
-    return html.unescape(college.get(path, params=query).raise_for_status().text)
+    with ExitStack() as stack:
+        host, portal, stranger = (stack.enter_context(file_server(folder)) for _ in range(3))
+        (folder / "site.toml").write_text(f'{SITE}allowed_origins = ["{portal}"]')
+        publish(folder / "majors", *options)
+        served = stack.enter_context(serving("serve", "--workers", 1, *options)).url
+        for name, url in (("published", host + "majors/"), ("served", served)):
+            frame = f'<iframe src="{url}" width="340" height="700"></iframe>'
+            (folder / f"{name}.html").write_text(frame)
+        yield SimpleNamespace(
+            published=host + "majors/", served=served, portal=portal, stranger=stranger
+        )
 
 
 @pytest.mark.parametrize(
@@ -75,6 +83,11 @@ def text_of(college, path, **query):
         ('contact_link = "javascript:alert(1)"', "not a web or mail address"),
         ('language = "fr"', "fairpath translate"),
         ("name = 3", "quotation marks"),
+        ('logo = "/dev/zero"', "Save a smaller copy"),
+        ('allowed_origins = ["*"]', "not an origin"),
+        ('allowed_origins = ["https://example.edu; script-src *"]', "not an origin"),
+        ('policies = { Privacy = "javascript:alert(1)" }', "not a web or mail address"),
+        ('send_to = "javascript:alert(1)"', "not a web or mail address"),
     ],
 )
 def test_a_mistake_names_its_setting_and_remedy(tmp_path, line, remedy):
@@ -109,36 +122,13 @@ def test_the_shade_on_offer_can_be_read():
         assert 4.5 <= colours.contrast(colours.readable_shade(colour)) < 4.8
 
 
-def test_the_first_page_is_the_colleges_and_small(college):
-    first = college.get("").text
-    assert "Example &lt;College&gt;</title>" in first and "see &lt;script&gt;us" in first
-    assert 'href="mailto:advising@example.edu"' in first
-    assert "Ven a vernos." in college.get("", headers={"Accept-Language": "de"}).text
-    assert college.get("logo").headers["Content-Type"] == "image/png"
-    assets = set(re.findall(r'"\./(static/[^"]+|brand.css)"', first))
-    assert sum(len(college.get(path).content) for path in ["", *assets]) < 30_000
-
-
-def test_a_major_has_the_colleges_words_and_pay_and_no_other_college(college):
-    own = offerings_of(COLLEGE)["Mechanical Engineering"].with_earnings
-    for path in ("results", "compare", "major"):
-        text = text_of(college, path, a=CODE, name=MACHINES.major)
-        for shown in (MACHINES.description, MACHINES.url, COLLEGE.name, f"${own.earnings:,}"):
-            assert shown in text
-        assert "Where to study it" not in text and "Jobs and colleges" not in text
-        assert "<b>robots" not in college.get(path, params={"a": CODE}).text
-    assert f"${outlook_of('Physics').graduates.earnings:,}" not in text
-    assert college.get("colleges?name=Nursing&in=MD").status_code == 404
-    for words in ("robots", "mechanical engineering", "machines"):
-        assert MACHINES.major in text_of(college, "majors", q=words)
-    for path in ("balance", "model-card"):
-        assert "no published figures" in text_of(college, path)
-    assert "some descriptions" in text_of(college, "model-card")
-
-
 def test_the_api_gives_current_facts(college):
-    first = college.post("api/recommend", json={"answers": MAKER}).json()["recommendations"][0]
-    schema = college.get("api/openapi.json").json()["components"]["schemas"]["Recommendation"]
+    first = httpx.post(college.served + "api/recommend?lang=en", json={"answers": MAKER}).json()[
+        "recommendations"
+    ][0]
+    schema = httpx.get(college.served + "api/openapi.json").json()["components"]["schemas"][
+        "Recommendation"
+    ]
     assert set(first) == set(schema["properties"])
     assert (first["major"], first["url"]) == (MACHINES.major, MACHINES.url)
     assert first["facts"]["description"] == MACHINES.description
@@ -147,39 +137,73 @@ def test_the_api_gives_current_facts(college):
     assert first["at_college"]["college"] == COLLEGE.name
 
 
-def test_many_majors_put_aside_keep_the_page_small_and_can_come_back(college):
-    majors = [major for major in ORDER.majors if major != MACHINES.based_on[0]]
-    for count in (40, len(majors) - 10, len(majors)):
-        code = ORDER.encode(MAKER, majors[:count], "es")
-        assert len(college.get(f"results?more=1&a={code}").content) < 60_000
-    back = college.get("results", params={"a": code, "undo": majors[0]}).headers["Location"]
-    assert decode([ORDER], httpx.URL(back).params["a"]).not_for_me == tuple(majors[1:])
-
-
-def test_metalwork_points_to_machines_and_not_to_law(college):
-    metalwork = ADVISER.texts["R5"]
-    assert metalwork in text_of(college, "major", name=MACHINES.major, a=CODE)
-    assert metalwork not in text_of(college, "major", name="Law", a=CODE)
-
-
-def test_it_is_accessible_on_a_phone_and_asks_no_other_host(college, browser):
-    page, asked, url = browser.new_page(viewport=PHONE), [], str(college.base_url)
+def test_the_pages_are_the_colleges_and_its_text_stays_text(college, browser):
+    page, asked = browser.new_page(viewport={"width": 360, "height": 740}, locale="de"), []
     page.on("request", lambda request: asked.append(request.url))
-    code = ORDER.encode(MAKER, ORDER.majors[:7])
-    for path in ("", "results", "major"):
-        page.goto(str(httpx.URL(url + path, params={"a": code, "name": MACHINES.major})))
-        assert_accessible(page)
-    assert page.evaluate("getComputedStyle(document.querySelector('.brand')).color") == (
-        "rgb(138, 21, 56)"
-    )
+    page.goto(college.published)
+    expect(page.locator(".welcome")).to_have_text("Ven a vernos.")
+    page.get_by_role("link", name="English").click()
+    expect(page.locator(".welcome")).to_have_text("Come & see <script>us</script>.")
+    expect(page).to_have_title(re.compile("Example <College>$"))
+    expect(page.locator(".brand")).to_have_css("color", "rgb(138, 21, 56)")
+    assert page.get_attribute("link[rel=icon]", "href") == college.published + "logo.png"
     assert page.evaluate("document.querySelector('.logo').naturalWidth") > 0
-    assert all(address.startswith(url) for address in asked)
+    policy = page.get_by_role("link", name="Our <policy>")
+    expect(policy).to_have_attribute("href", "https://example.edu/privacy")
+
+    page.goto(f"{college.published}en/results?a={CODE}")
+    own = offerings_of(COLLEGE)["Mechanical Engineering"].with_earnings
+    for control in (None, "#more-actions a", ".compare a"):
+        if control:
+            page.locator(control).first.click()
+        for shown in (MACHINES.major, MACHINES.description, COLLEGE.name, f"${own.earnings:,}"):
+            expect(page.locator("main")).to_contain_text(shown, use_inner_text=True)
+        assert_accessible(page)
+    assert "Where to study it" not in page.content()
+    assert all(address.startswith(college.published) for address in asked)
+    for words in ("robots", "mechanical engineering", "machines"):
+        found = visit(browser, f"{college.published}en/majors/#q={words}")
+        expect(found.locator('[data-if="total"]')).to_be_visible()
+        expect(found.locator(".index")).to_contain_text(MACHINES.major)
+    limits = httpx.get(college.published + "en/model-card/").text
+    assert "no published figures" in limits and "some descriptions" in limits
 
 
-def test_error_pages_carry_the_name_and_colour(tmp_path):
-    (tmp_path / "site.toml").write_text('name = "Example College"\ncolour = "#1d4f91"')
-    with serving("serve", "--site", tmp_path / "site.toml", "--workers", 1) as server:
-        for path in ("nowhere", "results?a=damaged"):
-            response = httpx.get(server.url + path)
-            assert response.is_client_error
-            assert "Example College</a>" in response.text and "brand.css" in response.text
+def test_a_link_is_sent_only_when_the_student_asks(college, browser):
+    page = visit(browser, f"{college.published}en/results/#a={CODE}")
+    expect(page.locator(".address")).not_to_be_empty()
+    link = quote(page.inner_text(".address"), safe="")
+    expect(page.locator("a#send")).to_have_attribute(
+        "href", f"https://example.edu/form?link={link}"
+    )
+
+
+@pytest.mark.parametrize("how", ["published", "served"])
+def test_an_allowed_origin_can_frame_the_app(college, browser, how):
+    frame = visit(browser, f"{college.portal}{how}.html").frame_locator("iframe")
+    frame.locator(".tile", has_text="History").click()
+    frame.locator(".tray a").click()
+    expect_majors(frame, majors_for(ADVISER, loves="history"))
+
+
+def test_no_other_origin_can_frame_it_or_call_its_api(college, app, browser):
+    frame = visit(browser, college.stranger + "published.html").frame_locator("iframe")
+    expect(frame.locator('[data-if="framed"]')).to_be_visible()
+    expect(frame.locator("#content")).to_be_hidden()
+    policy = httpx.get(college.served).headers["Content-Security-Policy"]
+    assert policy.endswith(f"frame-ancestors {college.portal.rstrip('/')}")
+    assert httpx.get(app.url).headers["Content-Security-Policy"].endswith("frame-ancestors 'none'")
+
+    call = """url => fetch(url + "api/recommend", {
+        method: "POST", headers: {"Content-Type": "application/json"}, body: '{"loves": "law"}',
+    }).then(response => response.status, () => "refused")"""
+    portal, stranger = visit(browser, college.portal), visit(browser, college.stranger)
+    assert portal.evaluate(call, college.served) == 200
+    assert stranger.evaluate(call, college.served) == portal.evaluate(call, app.url) == "refused"
+
+
+def test_error_pages_carry_the_name_and_colour(college):
+    for path in ("nowhere", f"resultsa={CODE}"):
+        response = httpx.get(college.served + path)
+        assert response.is_client_error
+        assert "Example &lt;College&gt;</span>" in response.text and "brand.css" in response.text

@@ -16,7 +16,7 @@ for adviser, app in zip(advisers, apps):
     client = httpx.Client(transport=httpx.WSGITransport(app), base_url="http://localhost")
     asked = [question["item"] for question in client.get("/api/questions").json()["questions"]]
     assert asked == [question.item for question in adviser.questions]
-    assert f'name="q-{asked[0]}"' in client.get("/questions").text
+    assert client.get("/model.json").json()["items"] == list(adviser.model.items)
     assert client.get("/api/docs").is_success
 """
 

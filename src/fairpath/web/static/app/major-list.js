@@ -35,7 +35,7 @@ async function matcher(typed) {
     const has = (text) => (meant.length ? ` ${text} `.includes(` ${sought}`) : holds(text, sought));
     if (names.some(has)) return 3;
     if (others.some(has)) return 2;
-    if (guessed.includes(major)) return GUESS;
+    if (guessed.includes(major)) return GUESS - guessed.indexOf(major) / (2 * guessed.length);
     return has(description) || (!meant.length && names.some((name) => holds(name, roots))) ? GUESS / 2 : 0;
   };
 }

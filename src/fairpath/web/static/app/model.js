@@ -106,6 +106,7 @@ function markedInterests(model, subjects, level, { marks }) {
       id: model.items.length + topic,
       answer,
       isMark: true,
+      namesAMajor: topic >= count,
       enjoyed: true,
       isTop: false,
       part: (source) => (cell(source, head, namedWeight) * answer) / LOVE,
@@ -215,8 +216,7 @@ function liftable(byFit, terms, subjects, enjoyed) {
   const reached = byFit.slice(0, terms.reach);
   if (!subjects) return reached.map((one) => !one.isEcho);
   const marked = enjoyed.filter((one) => one.isMark);
-  const namesAMajor = marked.some((one) => byFit.some(({ source }) => one.link(source) === NAMED));
-  const isFocused = marked.length <= subjects.fewMarks || namesAMajor;
+  const isFocused = marked.length <= subjects.fewMarks || marked.some((one) => one.namesAMajor);
   const supported = reached.map(({ source, isEcho }) => {
     const support = sum(marked.map((one) => one.answer * one.link(source)));
     const marksSuffice = !isFocused || support >= FOCUSED_SUPPORT;

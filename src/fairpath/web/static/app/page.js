@@ -69,14 +69,18 @@ export function address(page, others = {}, base = home) {
   return new URL(page, base).href + (given.length ? `#${hash}` : "");
 }
 
+/** This very page. @param {string} lang */
+const inLanguage = (lang) =>
+  address(here(), { ...Object.fromEntries(parameters()), lang }, new URL(site.folders[lang], root));
+
 /** Makes every link within the app carry the student. */
 export function carry() {
   for (const link of all("a[data-to]")) link.setAttribute("href", address(link.dataset.to ?? ""));
-  for (const link of all("a[hreflang]")) {
-    const lang = link.getAttribute("hreflang") ?? "";
-    const kept = { ...Object.fromEntries(parameters()), lang };
-    link.setAttribute("href", address(here(), kept, new URL(site.folders[lang], root)));
-  }
+  for (const link of all("a[hreflang]")) link.setAttribute("href", inLanguage(link.lang));
+}
+// The steps change the address's depth without loading a page, which would break relative links.
+for (const link of all("link[rel=icon], footer a")) {
+  link.setAttribute("href", new URL(link.getAttribute("href") ?? "", location.href).href);
 }
 carry();
 
@@ -84,28 +88,33 @@ carry();
 const framers = location.ancestorOrigins ?? [URL.parse(document.referrer)?.origin ?? ""];
 if (self !== top && ![...framers].every((origin) => site.origins.includes(origin))) throw new LinkError("framed");
 
-/** @type {Model} */
-export const model = await load("model.json");
-if (!carried.a && /\b[23][0-9a-f]{4}\w+z\w*z\w{4}/.test(location.search + location.hash))
-  throw new LinkError("damaged");
-export const student = carried.a ? decode(model, carried.a) : newcomer(model);
-
-/** The link's language, or else the folder's, or else the first that the browser asks for. */
-function wantedLanguage() {
+/**
+ * Goes to the link's language, or else stays in the folder's, or else goes to the browser's.
+ * @param {string} inCode
+ */
+async function chooseLanguage(inCode) {
   const offered = Object.keys(site.folders);
   const asked = navigator.languages.flatMap((tag) => [
     tag.toLowerCase(),
     offered.find((code) => code.split("-")[0] === tag.split("-")[0]),
   ]);
-  const wishes = [parameters().get("lang"), student.language, site.folders[language] && language, ...asked];
-  return wishes.find((code) => offered.includes(code ?? "")) ?? language;
-}
-student.language = wantedLanguage();
-if (student.language !== language) {
-  const folder = new URL(site.folders[student.language], root);
-  location.replace(address(here(), { ...Object.fromEntries(parameters()), lang: student.language }, folder));
+  const wishes = [parameters().get("lang"), inCode, site.folders[language] && language, ...asked];
+  const lang = wishes.find((code) => offered.includes(code ?? "")) ?? language;
+  if (lang === language) return;
+  location.replace(inLanguage(lang));
   await new Promise(() => {}); // the other page takes over
 }
+
+// A code that has lost its "a=" must not pass for a first visit.
+if (!carried.a && /\b[23][0-9a-f]{4}\w+z\w*z\w{4}/.test(location.search + location.hash)) {
+  throw new LinkError("damaged");
+}
+if (!carried.a) await chooseLanguage(""); // so that a newcomer loads only one language's model
+/** @type {Model} */
+export const model = await load("model.json");
+export const student = carried.a ? decode(model, carried.a) : newcomer(model);
+await chooseLanguage(student.language);
+student.language = language;
 
 /**
  * Puts the student in the address and in every link. `others` says what this page is showing.

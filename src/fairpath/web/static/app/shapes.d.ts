@@ -109,6 +109,7 @@ interface Interest {
   id: number; // a position in `interestTexts`
   answer: number;
   isMark: boolean;
+  namesAMajor?: boolean;
   enjoyed: boolean;
   isTop: boolean;
   part(source: number): number;

@@ -7,6 +7,7 @@ import { lookUp, plain } from "./words.js";
 
 const { all, copyOf, fill, model, on, one, parameters, student } = page;
 const [MOST_SHOWN, MOST_COMPARED, MOST_WORDS] = [10, 4, 6];
+const subjects = all(".tile").length; // the topics after these are majors
 /** @type {Parts} */
 const cards = await page.load("cards.json");
 /** @type {Parts | undefined} */
@@ -32,7 +33,7 @@ async function arrive(moved = true) {
   touched.clear();
   await draw();
   const heading = one("[data-view]:not([hidden]) h1");
-  document.title = `${heading.textContent} · ${document.title.split(" · ").at(-1)}`;
+  document.title = `${heading.innerText} · ${document.title.split(" · ").at(-1)}`;
   if (moved) heading.focus({ preventScroll: true });
 }
 
@@ -74,7 +75,7 @@ function drawMarks(chips, from) {
 
 async function drawStart() {
   if (!model.topicTexts.length) return;
-  drawMarks(one("#typed-marks"), all(".tile").length);
+  drawMarks(one("#typed-marks"), subjects);
   const names = wanted(await page.suggestions()).map(({ major }) => model.names[major]);
   fill(one(".tray"), { preview: names.slice(0, model.keep).join(" · ") });
 }
@@ -205,7 +206,7 @@ async function drawResults() {
   one("#put-aside").replaceChildren(...[...student.aside].map(asideRow));
   drawMarks(one("#marks"), 0);
   const offered = new Set(list.map(({ major }) => model.names[major]));
-  const named = [...student.marks.keys()].filter((topic) => topic >= all(".tile").length);
+  const named = [...student.marks.keys()].filter((topic) => topic >= subjects);
   const elsewhere = named.map((topic) => model.topicTexts[topic]).filter((name) => !offered.has(name));
   const hasAnswers = hasEnoughAnswers(model, student);
   fill(one('[data-view="results/"]'), {
@@ -245,7 +246,10 @@ function drawThemes() {
   one(".bars")?.append(...best(rows, ({ mean }) => mean).map(({ row }) => row));
 }
 
-const returnLink = () => `${(page.site.publicUrl ?? page.root.href).replace(/\/$/, "")}/results/#a=${page.carried.a}`;
+function returnLink() {
+  const root = (page.site.publicUrl ?? page.root.href).replace(/\/$/, "");
+  return `${root}/${page.site.folders[student.language]}results/#a=${page.carried.a}`;
+}
 
 function drawReturnLink() {
   one(".address").textContent = returnLink();
