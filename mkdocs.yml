@@ -23,6 +23,7 @@ nav:
       - Students: students.md
       - Lists from interests: lists.md
       - Languages: languages.md
+      - Put the app online: publishing.md
       - Your college's app: college.md
       - Your own majors: tailoring.md
       - Your name and look: site.md
@@ -41,6 +42,7 @@ nav:
   - Reference:
       - Python: reference.md
       - The student API: student-api.md
+      - Privacy and accessibility: review.md
       - The study file: study-file.md
       - Methods: methods.md
       - Measures: measures.md

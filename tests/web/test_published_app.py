@@ -284,15 +284,15 @@ def test_colleges_are_found_by_nickname_and_pooled_pay_is_said_to_be(published, 
     page.fill("#college", "penn state")
     expect(pooled).to_have_count(15)
     page.fill("#college", "")
-    page.select_option("#state", "VT")
+    page.select_option("#state", "OH")
     page.select_option("#order", "price")
-    expect(page.locator(".colleges li").first).to_contain_text("VT")
+    expect(page.locator(".colleges li").first).to_contain_text("OH")
     prices = page.locator('dd[data-fill="price"]:visible').all_inner_texts()
     assert len(prices) > 3 and prices == sorted(
         prices, key=lambda text: int(re.sub("[$,]", "", text))
     )
     page.locator("#alike a").first.click()
-    expect(page.locator("#state")).to_have_value("VT")
+    expect(page.locator("#state")).to_have_value("OH")
 
 
 @pytest.mark.parametrize(

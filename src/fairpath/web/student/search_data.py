@@ -6,7 +6,6 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
-import numpy as np
 from django.utils.translation import get_language, gettext
 
 from fairpath.advice.model.subjects import LOVE
@@ -20,8 +19,6 @@ from fairpath.tables.majors import read_aliases
 from fairpath.tables.reading import read_table
 from fairpath.web.languages.offered import model_text
 from fairpath.web.student.major_info import MajorInfo
-
-_MAIN_LINK = 3  # from a subject to the majors that are about it
 
 
 def words_data(topics: Sequence[str], majors: Sequence[MajorInfo]) -> dict[str, Any]:
@@ -63,17 +60,14 @@ def _topics_of(phrase: str) -> tuple[str, ...]:
 
 @cache
 def _majors_about() -> dict[str, list[str]]:
-    """The starter's majors for each subject, in the order of their fit to someone who loves it."""
+    """The starter's majors that each subject is most linked to, the largest first."""
     model = load().model
     assert model.subjects
-    head, found = model.subjects.head, {}
-    for name, links, weights in zip(
-        model.subjects.names, model.subjects.links, head.weights, strict=True
-    ):
-        fits = model.shares**model.popularity * np.exp(weights + head.intercepts)
-        main = links >= min(_MAIN_LINK, links.max())
-        found[name] = [model.majors[at] for at in (-fits).argsort() if main[at]]
-    return found
+    by_size = (-model.shares).argsort()
+    return {
+        name: [model.majors[at] for at in by_size if links[at] == links.max()]
+        for name, links in zip(model.subjects.names, model.subjects.links, strict=True)
+    }
 
 
 def other_names(info: MajorInfo) -> str:

@@ -29,10 +29,10 @@ async function matcher(typed) {
   return (/** @type {typeof rows[0]} */ { major, names, others, description }) => {
     if (names.includes(typed)) return 5;
     if (meant.includes(major)) return 4 - meant.indexOf(major) / meant.length;
-    // A known word is whole, so "AI" does not find "Aircraft".
-    const sought = meant.length ? `${typed} ` : typed;
+    // A short word that we know is whole, so "AI" does not find "Aircraft".
+    const isWhole = meant.length && typed.length < ROOT_LETTERS;
     /** @param {string} text */
-    const has = (text) => (meant.length ? ` ${text} `.includes(` ${sought}`) : holds(text, sought));
+    const has = (text) => (isWhole ? text.split(" ").includes(typed) : holds(text, typed));
     if (names.some(has)) return 3;
     if (others.some(has)) return 2;
     if (guessed.includes(major)) return GUESS - guessed.indexOf(major) / (2 * guessed.length);

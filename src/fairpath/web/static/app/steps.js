@@ -33,7 +33,7 @@ async function arrive(moved = true) {
   touched.clear();
   await draw();
   const heading = one("[data-view]:not([hidden]) h1");
-  document.title = `${heading.innerText} · ${document.title.split(" · ").at(-1)}`;
+  document.title = `${(one(":scope > :not([hidden])", heading) ?? heading).textContent} · ${document.title.split(" · ").at(-1)}`;
   if (moved) heading.focus({ preventScroll: true });
 }
 
