@@ -45,7 +45,8 @@ CHANGE = """async (at) => {
     await new Promise((resolve) => setTimeout(resolve, 300));
     const start = performance.now();
     document.querySelectorAll("#marks button")[at].click();
-    await new Promise((resolve) => new MutationObserver(resolve).observe(document.querySelector("#best ul"), {childList: true}));
+    const cards = document.querySelector("#best ul");
+    await new Promise((resolve) => new MutationObserver(resolve).observe(cards, {childList: true}));
     document.body.getBoundingClientRect();
     return performance.now() - start;
 }"""

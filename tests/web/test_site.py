@@ -146,7 +146,10 @@ def test_the_pages_are_the_colleges_and_its_text_stays_text(college, browser):
     expect(page.locator(".welcome")).to_have_text("Come & see <script>us</script>.")
     expect(page).to_have_title(re.compile("Example <College>$"))
     expect(page.locator(".brand")).to_have_css("color", "rgb(138, 21, 56)")
-    assert page.get_attribute("link[rel=icon]", "href") == college.published + "logo.png"
+    assert (
+        page.evaluate("document.querySelector('link[rel=icon]').href")
+        == college.published + "logo.png"
+    )
     assert page.evaluate("document.querySelector('.logo').naturalWidth") > 0
     policy = page.get_by_role("link", name="Our <policy>")
     expect(policy).to_have_attribute("href", "https://example.edu/privacy")

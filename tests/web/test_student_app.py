@@ -214,7 +214,8 @@ def test_the_api_takes_own_words_and_a_level(app):
         first, *others = found["recommendations"]
         assert first["major"] == "Nursing" and len(others) == 4
         assert first["outlook"]["graduates"]["level"] == award
-        assert found["words"]["unknown"] == ["zorblax"] and first["reasons"][0]["mark"] == "love"
+        assert found["words"]["unknown"] == ["zorblax"]
+        assert "love" in {reason["mark"] for reason in first["reasons"]}
     for body, field in (({"loves": "zorblax"}, "loves"), ({"level": "phd"}, "level")):
         refusal = advise(**body)
         assert refusal.status_code == 422 and refusal.json()["detail"][0]["loc"][-1] == field

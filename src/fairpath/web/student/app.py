@@ -25,7 +25,7 @@ class StudentApp(WSGIHandler):
         self._routes = _Routes(adviser)
 
     def get_response(self, request: HttpRequest) -> HttpResponseBase:
-        request.urlconf = self._routes  # type: ignore[attr-defined, assignment]
+        request.urlconf = self._routes  # type: ignore[assignment]
         return super().get_response(request)
 
 

@@ -70,8 +70,8 @@ class AppFiles:
         brand, makers = settings.SITE.branding, dict[str, _Maker]()
         if brand.colour:
             makers["brand.css"] = colours.style_sheet(brand.colour).encode
-        if brand.logo:
-            makers[logo_name(brand.logo)] = lambda: read_logo(brand.logo).content
+        if logo := brand.logo:
+            makers[logo_name(logo)] = lambda: read_logo(logo).content
         for info in self._majors.values():
             if info.main and not self._about.tailored:
                 makers["colleges.json"] = _json(search_data.colleges_data)

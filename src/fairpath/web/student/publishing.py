@@ -4,8 +4,6 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
-from django.conf import settings
-
 from fairpath.advice.model.model import Model
 from fairpath.advice.recommender import load_adviser
 from fairpath.advice.training.calibration import REBALANCED
@@ -49,7 +47,7 @@ def _check_publishable(model: Model, share_model: bool) -> None:
 
 
 def _static_files() -> dict[str, bytes]:
-    static = Path(settings.STATIC_ROOT)
+    static = Path(__file__).parents[1] / "static"
     return {
         path.relative_to(static.parent).as_posix(): path.read_bytes()
         for path in sorted(static.rglob("*"))

@@ -1,6 +1,6 @@
 // The list of all majors, and its search.
 import { best } from "./model.js";
-import { address, all, fill, on, one, parameters, remember, student, suggestions } from "./page.js";
+import { address, all, carry, fill, on, one, parameters, remember, student, suggestions } from "./page.js";
 import { holds, lookUp, plain } from "./words.js";
 
 const [GUESS, ROOT_LETTERS, WORDS_GUESSED_FROM] = [1, 5, 3];
@@ -34,7 +34,7 @@ async function matcher(typed) {
     /** @param {string} text */
     const has = (text) => (isWhole ? text.split(" ").includes(typed) : holds(text, typed));
     if (names.some(has)) return 3;
-    if (others.some(has)) return 2;
+    if (others.some(has)) return 2 + 1 / (2 + others.findIndex(has)); // its main jobs come first
     if (guessed.includes(major)) return GUESS - guessed.indexOf(major) / (2 * guessed.length);
     return has(description) || (!meant.length && names.some((name) => holds(name, roots))) ? GUESS / 2 : 0;
   };
@@ -60,7 +60,7 @@ async function draw() {
     byFit: byFit && !match,
     byName: !byFit && ranks.size && !match,
   });
-  remember({ q: search });
+  carry();
 }
 on("input", "#search", draw);
 on("click", ".sort", async () => {

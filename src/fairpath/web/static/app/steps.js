@@ -213,6 +213,7 @@ async function drawResults() {
     hasList: list.length,
     summary: visible.map(({ major }) => model.names[major]).join(", "),
     allAside: list.length && !visible.length,
+    hasMarks: touched.size,
     hasAside: student.aside.size,
     hasMore: wanted(list).length > visible.length && !parameters().has("more"),
     changed: student.fromAnotherModel,
