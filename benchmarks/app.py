@@ -45,8 +45,8 @@ CHANGE = """async (at) => {
     await new Promise((resolve) => setTimeout(resolve, 300));
     const start = performance.now();
     document.querySelectorAll("#marks button")[at].click();
-    const cards = document.querySelector("#best ul");
-    await new Promise((resolve) => new MutationObserver(resolve).observe(cards, {childList: true}));
+    const link = document.querySelector(".address");  // it is written after the cards
+    await new Promise((resolve) => new MutationObserver(resolve).observe(link, {childList: true}));
     document.body.getBoundingClientRect();
     return performance.now() - start;
 }"""

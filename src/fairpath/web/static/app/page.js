@@ -24,9 +24,10 @@ export const parameters = () => new URLSearchParams(`${location.hash.slice(1)}&$
 export function fill(within, values) {
   for (const element of all("[data-fill], [data-if], [data-unless]", within)) {
     const { fill: slot = "", if: shown = "", unless: hidden = "" } = element.dataset;
-    if (slot in values) element.textContent = String(values[slot] ?? "");
-    if (shown in values) element.hidden = !values[shown];
-    if (hidden in values) element.hidden = Boolean(values[hidden]);
+    const text = String(values[slot] ?? "");
+    if (slot in values && element.textContent !== text) element.textContent = text;
+    if (shown in values) element.toggleAttribute("hidden", !values[shown]);
+    if (hidden in values) element.toggleAttribute("hidden", Boolean(values[hidden]));
   }
   return within;
 }
@@ -160,5 +161,5 @@ export function listReasons(list, interests) {
       curious: isMark && answer === CURIOUS,
     }),
   );
-  list.replaceChildren(...rows);
+  if (rows.map((row) => row.outerHTML).join("") !== list.innerHTML) list.replaceChildren(...rows);
 }

@@ -170,10 +170,12 @@ on("submit", ".sheet", (form, event) => {
 
 /** @type {(parts: Parts, suggestion: Suggestion) => HTMLElement} */
 function partFor({ html, levels }, { major, role, reasons }) {
-  const part = page.parsed(html[levels[student.level][major]]);
+  const key = levels[student.level][major];
+  // A card that stays is kept, since laying cards out is most of what a change costs.
+  const part = one(`[data-view]:not([hidden]) [data-key="${key}"]`) ?? page.parsed(html[key]);
   const told = reasons();
   page.listReasons(one(".reasons", part), told);
-  Object.assign(part.dataset, { major, role });
+  Object.assign(part.dataset, { key, major, role });
   const why = one("#texts").dataset;
   const isNew = shown.size && !shown.has(major);
   return fill(part, { why: why[role], reasons: told.length, noReason: told.length ? "" : why.none, isNew });
@@ -199,7 +201,10 @@ async function drawResults() {
     groups[group].push(at < 0 ? asideRow(entry.major) : partFor(cards, entry));
   }
   for (const [name, parts] of Object.entries(groups)) {
-    one(`#${name} .majors`).replaceChildren(...parts);
+    const group = one(`#${name} .majors`);
+    for (const old of all(":scope > *", group)) if (!parts.includes(old)) old.remove();
+    for (const [at, part] of parts.entries())
+      if (group.children[at] !== part) group.insertBefore(part, group.children[at] ?? null);
     one(`#${name}`).hidden = !parts.length;
   }
   shown = new Set(visible.map(({ major }) => major));
@@ -244,7 +249,8 @@ function drawThemes() {
     one(".two", row).setAttribute("width", `${(100 * mean) / Math.max(...model.choices)}%`);
     return { row: fill(row, { mean: mean ? mean.toFixed(1) : "" }), mean };
   });
-  one(".bars")?.append(...best(rows, ({ mean }) => mean).map(({ row }) => row));
+  const sorted = best(rows, ({ mean }) => mean);
+  if (sorted.some((entry, at) => entry !== rows[at])) one(".bars").append(...sorted.map(({ row }) => row));
 }
 
 function returnLink() {
