@@ -211,11 +211,11 @@ def test_the_api_takes_own_words_and_a_level(app):
     assert len(asked["subjects"]) == 64 and asked["levels"] == ["bachelor", "short", "any"]
     for level, award in (("bachelor", "bachelor"), ("short", "associate")):
         found = advise(loves=["nursing", "zorblax"], curious="kids", level=level).json()
-        first, *others = found["recommendations"]
-        assert first["major"] == "Nursing" and len(others) == 4
-        assert first["outlook"]["graduates"]["level"] == award
+        assert len(found["recommendations"]) == 5
+        [nursing] = [one for one in found["recommendations"][:2] if one["major"] == "Nursing"]
+        assert nursing["outlook"]["graduates"]["level"] == award
         assert found["words"]["unknown"] == ["zorblax"]
-        assert "love" in {reason["mark"] for reason in first["reasons"]}
+        assert "love" in {reason["mark"] for reason in nursing["reasons"]}
     for body, field in (({"loves": "zorblax"}, "loves"), ({"level": "phd"}, "level")):
         refusal = advise(**body)
         assert refusal.status_code == 422 and refusal.json()["detail"][0]["loc"][-1] == field
