@@ -1,4 +1,4 @@
-"""A rule of version 1, fitted to synthetic counts, keeps giving the same decisions and lots."""
+"""A rule of each version, fitted to synthetic people, keeps giving the same decisions and lots."""
 
 from pathlib import Path
 
@@ -7,12 +7,11 @@ import pytest
 
 import fairpath
 
-FOLDER = Path(__file__).parent / "rule-1"
 
-
-@pytest.mark.parametrize("name", ["decided.csv", "lots.csv"])
-def test_a_rule_of_version_1_decides_as_it_did(name):
-    decided = pl.read_csv(FOLDER / name)
-    again = fairpath.decide(decided.drop("decision"), rule=FOLDER / "rule.json")
+@pytest.mark.parametrize("name", ["rule-1/decided.csv", "rule-1/lots.csv", "rule-2/lots.csv"])
+def test_a_stored_rule_decides_as_it_did(name):
+    path = Path(__file__).parent / name
+    decided = pl.read_csv(path)
+    again = fairpath.decide(decided.drop("decision"), rule=path.with_name("rule.json"))
     assert again.table.rows() == decided.rows()
     assert any("Drew lots" in note for note in again.notes)
