@@ -35,10 +35,15 @@ class Instrument:
 
     def theme_scores(self, answers: Mapping[str, float]) -> list[ThemeScore]:
         """Of the themes that have an answer, in the instrument's order."""
-        by_theme: dict[Theme, list[float]] = {theme: [] for theme in self.themes}
-        for item, theme in zip(self.items, self.themes, strict=False):
-            if item in answers:
-                by_theme[theme].append(answers[item])
         return [
-            ThemeScore(theme, sum(given) / len(given)) for theme, given in by_theme.items() if given
+            ThemeScore(theme, sum(given) / len(given))
+            for theme, items in self._items_by_theme.items()
+            if (given := [answers[item] for item in items if item in answers])
         ]
+
+    @cached_property
+    def _items_by_theme(self) -> dict[Theme, list[str]]:
+        found: dict[Theme, list[str]] = {}
+        for item, theme in zip(self.items, self.themes, strict=False):
+            found.setdefault(theme, []).append(item)
+        return found

@@ -17,7 +17,7 @@ class CompletingEncoder:
     covariance: Floats  # (items, items)
 
     def weigh(self, ratings: Ratings) -> Floats:
-        return np.nan_to_num(ratings.values - self.centres)
+        return np.where(np.isnan(ratings.values), 0, ratings.values - self.centres)
 
     def encode(self, ratings: Ratings) -> Floats:
         vectors = self.weigh(ratings)
@@ -42,6 +42,9 @@ class CompletingEncoder:
 def alike(ratings: Ratings) -> Iterator[tuple[Mask, Ints]]:
     """Each set of answered questions, with the people who answered just those."""
     answered = ~np.isnan(ratings.values)
+    if len(answered) and (answered == answered[0]).all():  # the usual case needs no sorting
+        yield answered[0], np.arange(len(answered))
+        return
     packed = np.ascontiguousarray(np.packbits(answered, axis=1))
     keys = packed.view(f"S{packed.shape[1]}").ravel()
     order = np.argsort(keys, kind="stable")

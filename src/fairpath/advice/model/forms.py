@@ -42,8 +42,14 @@ class Form:
 
 def nearest_forms(forms: Sequence[Form], answered: Mask, marked: Mask) -> Ints:
     """`marked` says who marked any subject."""
-    distances = [form.distance(answered) + _FAR * (marked != form.subjects) for form in forms]
-    return np.argmin(distances, axis=0)
+    asked = np.zeros((len(forms), answered.shape[1]), dtype=np.float32)
+    for row, form in zip(asked, forms, strict=True):
+        row[form.items] = 1
+    # The distance, less each person's number of answers, which is the same for every form.
+    distances = asked.sum(axis=1) - 2 * (answered @ asked.T)
+    return (distances + _FAR * (marked[:, None] != [form.subjects for form in forms])).argmin(
+        axis=1
+    )
 
 
 def suits_any(forms: Sequence[Form], answered: Mask) -> Mask:

@@ -229,9 +229,10 @@ class Model:
             is_top = interests.values == interests.scale[1]
             enjoyed = np.where(is_top, LOVE, 1).astype(np.int8)
             enjoyed[~self.enjoyed(interests)] = 0
-        heads = self._heads_of(grouping) if self.group_heads and grouping else SHARED_HEAD
-        vectors = encode(self.encoder, interests)
-        return Profiles(vectors, forms, np.broadcast_to(heads, len(vectors)), enjoyed, marks)
+        heads = np.full(len(interests), SHARED_HEAD)
+        if self.group_heads and grouping:
+            heads = self._heads_of(grouping)
+        return Profiles(encode(self.encoder, interests), forms, heads, enjoyed, marks)
 
     def enjoyed(self, ratings: Ratings) -> Mask:
         """The answers above both the scale's middle and the usual answer."""
@@ -302,7 +303,9 @@ class Model:
         def best_of(people: slice) -> tuple[Shortlist, Floats]:
             return self._shortlist_batch(profiles.take(people), terms, depth)
 
-        batches, totals = zip(*side_by_side(best_of, self.batches(len(profiles))), strict=True)
+        if len(runs := self.batches(len(profiles))) == 1:
+            return self._shortlist_batch(profiles, terms, depth)
+        batches, totals = zip(*side_by_side(best_of, runs), strict=True)
         majors = np.vstack([batch.majors for batch in batches])
         fits = np.vstack([batch.fits for batch in batches])
         supported = None
@@ -363,8 +366,9 @@ class Model:
             form = self.forms[index]
             people = np.flatnonzero((profiles.forms == index) & (profiles.heads == SHARED_HEAD))
             if form.offsets and len(people):
-                features = self.leaning_features(profiles.take(people), form)
-                order[people] = form.offsets[rule].order(shortlist.take(people), features, k)
+                rows = people if len(people) < len(profiles) else slice(None)  # saves the copies
+                features = self.leaning_features(profiles.take(rows), form)
+                order[rows] = form.offsets[rule].order(shortlist.take(rows), features, k)
         return Ranking.of(shortlist, totals, order, terms.places)
 
     def batches(self, people: int) -> list[slice]:
