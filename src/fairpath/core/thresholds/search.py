@@ -18,6 +18,9 @@ from fairpath.core.thresholds.menus import Menu, gain
 from fairpath.core.thresholds.rule import Steps, ThresholdRule
 
 _MOST_DRIFT = 0.01  # of the number selected, for the sake of a simpler rule
+# In errors, for each person: treating them otherwise than today, which only breaks ties; and
+# missing today's number, which happens only where it cannot be kept.
+_MOVING, _OFF_NUMBER = 1e-6, 1e3
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +29,6 @@ class _Problem:
     menus: list[Menu]
     costs: tuple[float, float]
     floors: Floats  # (groups,) the least chance of the good outcome
-    number_may_move: bool  # as little as it can, where today's is to be kept
 
     @property
     def people(self) -> float:
@@ -74,7 +76,7 @@ def fair_thresholds(counts: ScoreCounts, goal: Goal) -> ThresholdRule:
         Menu.of(counts, own, today) for own in ([everyone] if goal.blind else everyone[:, None])
     ]
     floors = np.nan_to_num(goal.good_rate(before)[:, 0]) * goal.level_up
-    problem = _Problem(goal, menus, goal.error_costs(before), floors, goal.level_up)
+    problem = _Problem(goal, menus, goal.error_costs(before), floors)
     solve = _levelled_up if goal.level_up else _solve
     optimum = _moving_only_small_groups(problem, before) or solve(problem)
     steps_by_menu = _nearest_to_today(counts, menus, _with_few_lots(optimum))
@@ -146,66 +148,61 @@ def _moving_only_small_groups(problem: _Problem, before: Outcomes) -> _Optimum |
         menu.only(np.array([menu.today_at])) if stays else menu
         for menu, stays in zip(problem.menus, is_large, strict=True)
     ]
-    optimum = _solve(replace(problem, menus=menus, number_may_move=True))
+    optimum = _solve(replace(problem, menus=menus))
     drift = abs(optimum.selected.sum() - problem.selected_today)
     return optimum if drift <= _MOST_DRIFT * problem.selected_today else None
 
 
 def _solve(problem: _Problem) -> _Optimum:
-    """The unknowns are each threshold's chance, then the top of each rate's range."""
+    """The unknowns are each threshold's chance, the top of each rate's range, and how far the
+    number selected is over and under today's.
+    """
     goal, hulls = problem.goal, [menu.for_mixing() for menu in problem.menus]
     rates = list(zip(*(goal.rates(hull.outcomes) for hull in hulls), strict=True))
-    no_tops = np.zeros((len(problem.floors), len(rates)))
+    extras = np.eye(len(rates) + 2)
+    *tops, over, under = extras
+
+    def rows_of(of_thresholds: Floats, of_extras: Floats | float = 0) -> Floats:
+        shape = len(of_thresholds), len(extras)
+        return np.hstack([of_thresholds, np.broadcast_to(of_extras, shape)])
+
+    def per_person(by_hull: list[Floats], of_extras: Floats) -> Floats:
+        return rows_of(np.concatenate(by_hull)[None] / people, of_extras)
+
+    people = problem.people / len(hulls)  # keeps the coefficients near 1
     scale, slack = _range_below_top(goal)
     good = np.nan_to_num(block_diag(*(goal.good_rate(hull.outcomes) for hull in hulls)))
-    rows, limits = [np.hstack([-good, no_tops])], [-problem.floors]
-    for index, by_hull in enumerate(rates):
+    at_most, limits = [rows_of(-good)], [-problem.floors]
+    for by_hull, top in zip(rates, tops, strict=True):
         rate = block_diag(*by_hull)
         rate = rate[~np.isnan(rate).any(axis=1)]  # a group without this rate is free
-        top = np.tile(np.eye(len(rates))[index], (len(rate), 1))
-        rows += [np.hstack([rate, -top]), np.hstack([-rate, scale * top])]
+        at_most += [rows_of(rate, -top), rows_of(-rate, scale * top)]
         limits += [np.zeros(len(rate)), np.full(len(rate), slack)]
     sizes = [len(hull.thresholds) for hull in hulls]
-    sums = list(np.hstack([block_diag(*map(np.ones, sizes)), no_tops[: len(hulls)]]))
-    totals = [1.0] * len(hulls)
-    people = problem.people / len(hulls)  # keeps the coefficients near 1
-
-    def per_threshold(by_hull: list[Floats]) -> Floats:
-        return np.concatenate([*by_hull, no_tops[0]]) / people
-
-    def cheapest(cost: Floats) -> tuple[Floats, Floats]:
-        """The unknowns, and the shadow prices of the totals."""
-        # The simplex method ends at a vertex, which mixes the fewest thresholds.
-        solution = linprog(
-            cost,
-            np.vstack(rows),
-            np.concatenate(limits),
-            sums,
-            totals,
-            method="highs-ds",
-            options={"presolve": False},
-        )
-        if not solution.success:
-            raise RuntimeError(f"The search for thresholds failed: {solution.message}")
-        return solution.x, solution.eqlin.marginals
-
-    if goal.keeps_number:
-        selected = per_threshold([hull.selected for hull in hulls])
-        number = problem.selected_today / people
-        if problem.number_may_move:
-            fewest, most = (selected @ cheapest(sign * selected)[0] for sign in (1, -1))
-            number = float(np.clip(number, fewest, most))
-        sums.append(selected)
-        totals.append(number)
-    loss = -per_threshold([gain(hull.outcomes, problem.costs) for hull in hulls])
-    best, prices = cheapest(loss)
-
-    # Of the equally good rules, move the fewest people.
-    rows.append(loss[None])
-    limits.append(np.array([loss @ best]))
-    best, _ = cheapest(per_threshold([hull.moved for hull in hulls]))
-    *mixes, tops = np.split(best, np.cumsum(sizes))
-    return _Optimum(problem, hulls, mixes, tops, -prices[-1] if goal.keeps_number else 0.0)
+    equal = [
+        rows_of(block_diag(*map(np.ones, sizes))),
+        per_person([at.selected for at in hulls], under - over),
+    ]
+    losses = [_MOVING * hull.moved - gain(hull.outcomes, problem.costs) for hull in hulls]
+    # The simplex method ends at a vertex, which mixes the fewest thresholds.
+    solution = linprog(
+        per_person(losses, _OFF_NUMBER * goal.keeps_number * (over + under))[0],
+        np.vstack(at_most),
+        np.concatenate(limits),
+        np.vstack(equal),
+        [*np.ones(len(hulls)), problem.selected_today / people],
+        method="highs-ds",
+        options={
+            "presolve": False,
+            "dual_feasibility_tolerance": ROUNDING,
+            "primal_feasibility_tolerance": ROUNDING,
+        },
+    )
+    if not solution.success:
+        raise RuntimeError(f"The search for thresholds failed: {solution.message}")
+    *mixes, found = np.split(solution.x, np.cumsum(sizes))
+    price = np.clip(-solution.eqlin.marginals[-1], -1, 1)  # no one person is worth more
+    return _Optimum(problem, hulls, mixes, found[: len(rates)], float(price))
 
 
 def _range_below_top(goal: Goal) -> tuple[float, float]:
