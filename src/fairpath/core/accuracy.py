@@ -1,4 +1,4 @@
-"""How high people's own majors stand in their lists."""
+"""How high people's own majors, or their relevant items, stand in their lists."""
 
 from dataclasses import dataclass
 
@@ -8,6 +8,7 @@ from fairpath.core.arrays import Floats, Ints
 from fairpath.core.intervals import Measure, Undefined, bounded_mean, mean_of
 
 _NOBODY = "nobody here has a known major"
+_SEVERAL = "people have several relevant items"
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Accuracy:
     hit_rate: Measure
     ndcg_over_majors: Measure  # every major counts equally, however few hold it
     hit_rate_over_majors: Measure
+    precision: Measure
+    recall: Measure
 
 
 def tie_credit(fits: Floats, lists: Ints, own: Ints) -> Floats:
@@ -30,20 +33,31 @@ def tie_credit(fits: Floats, lists: Ints, own: Ints) -> Floats:
     return tied * (own >= 0)[:, None] / (fits == own_fit).sum(axis=1, keepdims=True)
 
 
-def accuracy(credit: Floats, majors: Ints, k: int) -> Accuracy:
-    """With one right answer a person, NDCG@k is 1 / log2(rank + 1) within the top k and
-    0 below it.
+def accuracy(credit: Floats, majors: Ints, k: int, relevant: Ints | None = None) -> Accuracy:
+    """The measures at k, each a mean over the people who have a right answer.
+
+    That answer is their own major, unless `relevant` counts several for each person. NDCG has
+    binary gains, and its ideal list opens with all the relevant items that fit in k places.
     """
-    credit, majors = credit[majors >= 0, :k], majors[majors >= 0]
-    gains, hits = (
-        credit @ (1 / np.log2(np.arange(credit.shape[1]) + 2)),
-        credit.sum(axis=1).clip(max=1),
-    )
+    counts = (majors >= 0).astype(int) if relevant is None else relevant
+    judged = counts > 0
+    credit, majors, counts = credit[judged, :k], majors[judged], counts[judged]
+    discounts = 1 / np.log2(np.arange(k) + 2)
+    ideal = discounts.cumsum()[counts.clip(max=k) - 1]
+    gains = credit @ discounts[: credit.shape[1]] / ideal
+    found = credit.sum(axis=1).clip(max=counts)
+    hits = found.clip(max=1)
+
+    def over_majors(values: Floats) -> Measure:
+        return _over_majors(values, majors) if relevant is None else Undefined(_SEVERAL)
+
     return Accuracy(
-        mean_of(gains, _NOBODY),
-        mean_of(hits, _NOBODY),
-        _over_majors(gains, majors),
-        _over_majors(hits, majors),
+        ndcg=mean_of(gains, _NOBODY),
+        hit_rate=mean_of(hits, _NOBODY),
+        ndcg_over_majors=over_majors(gains),
+        hit_rate_over_majors=over_majors(hits),
+        precision=mean_of(found / k, _NOBODY),
+        recall=mean_of(found / counts, _NOBODY),
     )
 
 

@@ -26,9 +26,9 @@ class ListAuditReport(Report[ListAudit]):
     def by_group(self) -> pl.DataFrame:
         """A Polars frame with a row for each group of each group column or intersection, `by`.
 
-        It has the size `n`, NDCG and hit rate at each length (`ndcg_at_3`, `hit_rate_at_3`) and
-        `minority_hit_rate`. A measure is null where it is undefined, as without `truth`, and its
-        95% interval is in the columns `_low` and `_high`.
+        It has the size `n`, the measures at each length (`ndcg_at_3`, `hit_rate_at_3`,
+        `precision_at_3`, `recall_at_3`) and `minority_hit_rate`. A measure is null where it is
+        undefined, as without `truth`, and its 95% interval is in the columns `_low` and `_high`.
         """
         return tidy_frame(
             [
@@ -93,4 +93,7 @@ def _measures(group: GroupMeasures) -> dict[str, Measure]:
     measures["minority_hit_rate"] = group.minority_hit_rate
     if group.minority_hit_rate_by_fit is not None:
         measures["minority_hit_rate_by_fit"] = group.minority_hit_rate_by_fit
+    for length, accuracy in group.accuracy.items():
+        measures[f"precision_at_{length}"] = accuracy.precision
+        measures[f"recall_at_{length}"] = accuracy.recall
     return measures

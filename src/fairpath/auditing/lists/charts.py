@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from fairpath.auditing.lists.measures import GroupingMeasures, ListMeasures
+from fairpath.auditing.lists.measures import GroupingMeasures, GroupMeasures, ListMeasures
 from fairpath.core.gaps import SHOWN
 from fairpath.core.intervals import Estimate
 from fairpath.core.levelling import KeptExposure
@@ -90,6 +90,11 @@ def _without_interval(value: float) -> Estimate:
     return Estimate(value, value, value)
 
 
+def right_answer(measures: ListMeasures | GroupMeasures) -> str:
+    """What a list must hold to be a hit."""
+    return "their own major" if measures.relevant_items is None else "a relevant item"
+
+
 def hit_rate_chart(table: GroupingMeasures, length: int, focus: Sequence[str]) -> Chart:
     groups = sorted(table.groups, key=lambda group: (group.name not in focus, -group.n))[:MOST_ROWS]
     everyone = [Point(group.name, group.accuracy[length].hit_rate) for group in groups]
@@ -102,11 +107,10 @@ def hit_rate_chart(table: GroupingMeasures, length: int, focus: Sequence[str]) -
     if any(point.mark is not None for point in minority):
         key += " For minorities, a black mark is the rate by fit alone."
     key += not_drawn((at.name for at in table.groups if at.n), {at.name for at in groups})
-    panels = (
-        Panel("Of everyone", everyone),
-        Panel("Of those in a minority in their major", minority),
-    )
-    title = f"People with their own major {in_top(length)}, by {table.name}"
+    panels = [Panel("Of everyone", everyone)]
+    if groups[0].relevant_items is None:
+        panels.append(Panel("Of those in a minority in their major", minority))
+    title = f"People with {right_answer(groups[0])} {in_top(length)}, by {table.name}"
     return Chart(title, key, partial(intervals, *panels))
 
 

@@ -5,7 +5,13 @@ from dataclasses import replace
 from enum import Enum
 from itertools import permutations
 
-from fairpath.auditing.lists.charts import exposure_chart, hit_rate_chart, in_top, least_shown_chart
+from fairpath.auditing.lists.charts import (
+    exposure_chart,
+    hit_rate_chart,
+    in_top,
+    least_shown_chart,
+    right_answer,
+)
 from fairpath.auditing.lists.measures import GroupingMeasures, GroupMeasures, ListMeasures
 from fairpath.core.gaps import NOTICEABLE_GAP, SHOWN, Gap
 from fairpath.core.groups import LARGE_GROUP
@@ -209,7 +215,7 @@ def _hit_rates(
     if not is_clear:
         opening = f"There is too little data to show or rule out a gap in hit rates by {table.name}"
     yield Finding(
-        f"{opening}: {hits[low].value:{SHARE}} of {quoted(low)} have their own major "
+        f"{opening}: {hits[low].value:{SHARE}} of {quoted(low)} have {right_answer(groups[0])} "
         f"{in_top(length)}, against {hits[high].value:{SHARE}} of {quoted(high)}, a gap of {points(gap)}.",
         "differs" if is_clear else "too little data",
         standing=Standing.CLEAR if is_clear else Standing.UNSURE,

@@ -41,6 +41,32 @@ class _Rows:
 
 
 @dataclass(frozen=True, eq=False)
+class _Truth:
+    """Each person's own major, or their several relevant items."""
+
+    pairs: Ints  # distinct values of person × majors + major
+    people: int
+    majors: int
+
+    @staticmethod
+    def of(person: Ints, major: Ints, people: int, majors: int) -> _Truth:
+        return _Truth(np.unique((person * majors + major)[major >= 0]), people, majors)
+
+    def credit(self, top: Ints) -> Floats:
+        listed = np.arange(self.people)[:, None] * self.majors + top
+        return (np.isin(listed, self.pairs) & (top >= 0)).astype(float)
+
+    def own_or_relevant(self) -> tuple[Ints, Ints | None]:
+        """As `Lists` holds them."""
+        person, major = np.divmod(self.pairs, self.majors)
+        own, counts = np.full(self.people, -1), np.bincount(person, minlength=self.people)
+        if counts.max() > 1:
+            return own, counts
+        own[person] = major
+        return own, None
+
+
+@dataclass(frozen=True, eq=False)
 class _FitOrder:
     source: FitSource
     rows: _Rows
@@ -49,15 +75,23 @@ class _FitOrder:
 def read_lists(
     table: Table, people: Table | None, baseline: Table | None, options: ListOptions
 ) -> ReadLists:
-    """Groups and own majors come from `people`, or else from the lists' own columns."""
+    """Groups and own majors come from `people`, or else from the lists' own columns.
+
+    A person has a row of `people` for each of their relevant items.
+    """
     groups, truth = as_list(options.group), options.truth
-    people = _people_in(table, [*groups, *filter(None, [truth])]) if people is None else people
+    answers = _people_in(table, groups, truth) if people is None else people
+    people = _first_rows(
+        answers,
+        [answers.find(column, option="--group") for column in groups],
+        "this id has another group in an earlier row",
+    )
     ids = read_ids(people, "id", required=True)
-    typed = [table.text("major"), _own_majors(people, truth)]
+    typed = [table.text("major"), _own_majors(answers, truth)]
     if baseline is not None:
         typed.append(baseline.text("major"))
     majors = tidy_labels(pl.concat(column.rename("") for column in typed))
-    listed, own, in_baseline = np.split(majors.codes, [len(table), len(table) + len(people)])
+    listed, own, in_baseline = np.split(majors.codes, [len(table), len(table) + len(answers)])
 
     if truth is not None and (own >= 0).any() and not np.isin(own, listed).any():
         raise InputError(
@@ -71,7 +105,10 @@ def read_lists(
     groupings = read_groupings(people, headers, unknown=options.unknown, bands=bands)
     scores = _every_score(table, rows)
     means = None if scores is None else _mean_scores(scores, rows, groupings)
-    lists = Lists(majors.names, top, own, _credit(top, own), groupings, means)
+    person = answers.text("id").cast(pl.Enum(ids)).to_physical().to_numpy().astype(np.int64)
+    right = _Truth.of(person, own, len(people), len(majors.names))
+    own, relevant = right.own_or_relevant()
+    lists = Lists(majors.names, top, own, right.credit(top), groupings, means, relevant=relevant)
 
     if baseline is None:
         order = _own_fit_order(table, rows, scores)
@@ -84,7 +121,7 @@ def read_lists(
         )
     if order is None:
         return ReadLists(lists, fit_alone=None)
-    return ReadLists(_against(lists, order), order.source)
+    return ReadLists(_against(lists, order, right), order.source)
 
 
 def with_a_list(other: Table, lists: Table) -> Table:
@@ -125,10 +162,6 @@ def _read_rows(table: Table, majors: Ints, ids: pl.Series, source_of_ids: str) -
     )
 
 
-def _credit(top: Ints, own: Ints) -> Floats:
-    return ((top == own[:, None]) & (top >= 0)).astype(float)
-
-
 def _own_fit_order(table: Table, rows: _Rows, scores: Floats | None) -> _FitOrder | None:
     """The order by fit alone, as far as the lists' own columns tell it."""
     if table.has("fit_rank"):
@@ -151,7 +184,7 @@ def _own_fit_order(table: Table, rows: _Rows, scores: Floats | None) -> _FitOrde
     return _FitOrder("score", replace(rows, place=places))
 
 
-def _against(lists: Lists, order: _FitOrder) -> Lists:
+def _against(lists: Lists, order: _FitOrder, truth: _Truth) -> Lists:
     """Exposure can be compared only where fit alone fills as many places as the lists do."""
     shown = lists.top[:, :SHOWN] >= 0
     by_fit = np.where(shown[:, :1], order.rows.top(*shown.shape), -1)
@@ -161,28 +194,31 @@ def _against(lists: Lists, order: _FitOrder) -> Lists:
     complete = filled[:, -1].any() if order.source == "baseline" else filled[shown].all()
     if not complete:
         return replace(lists, closest=by_fit[:, 0])
-    return lists.against(replace(lists, top=by_fit, credit=_credit(by_fit, lists.own)))
+    return lists.against(replace(lists, top=by_fit, credit=truth.credit(by_fit)))
 
 
-def _people_in(table: Table, columns: Sequence[str]) -> Table:
-    headers = dict.fromkeys(
-        [
-            "id",
-            *(
-                table.find(column, option="--group, or give a table with --people")
-                for column in columns
-            ),
-        ]
+def _people_in(table: Table, groups: Sequence[str], truth: str | None) -> Table:
+    headers = [
+        table.find(column, option="--group, or give a table with --people")
+        for column in (*groups, *filter(None, [truth]))
+    ]
+    return _first_rows(
+        table,
+        headers,
+        "this id has another group or truth in an earlier row. For several relevant items a "
+        "person, give --people a row for each",
     )
-    people = pl.DataFrame([table.text(column).rename(column) for column in headers])
-    first = people.select(pl.struct(pl.all()).is_first_distinct()).to_series()
-    table.refuse_rows(
-        first & ~people["id"].is_first_distinct(),
-        "this id has another group or truth in an earlier row",
-    )
-    return Table(
-        table.name, people.filter(first), pl.Series([table.row(at) for at in first.arg_true()])
-    )
+
+
+def _first_rows(table: Table, headers: Sequence[str], complaint: str) -> Table:
+    """One row a person. A person's rows must agree in the columns `headers`."""
+    key = table.find("id", option="--id")
+    cells = pl.DataFrame([table.text(at).rename(at) for at in dict.fromkeys([key, *headers])])
+    first = cells[key].is_first_distinct() | cells[key].is_null()
+    differs = cells.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+    table.refuse_rows(differs & ~first, complaint)
+    rows = pl.Series([table.row(at) for at in first.arg_true()], dtype=pl.Int64)
+    return replace(table, frame=table.frame.filter(first), source_rows=rows)
 
 
 def _every_score(table: Table, rows: _Rows) -> Floats | None:

@@ -41,6 +41,8 @@ class Lists:
     mean_scores: tuple[Floats, ...] | None = None  # for each grouping, (groups, majors)
     by_fit: Lists | None = None  # the same people's lists by fit alone
     closest: Ints | None = None  # (people,) see `closest_fit`; may be known where `by_fit` is not
+    # (people,) each person's number of relevant items, if anyone has several. `own` is then unknown.
+    relevant: Ints | None = None
 
     def against(self, by_fit: Lists) -> Lists:
         return replace(self, by_fit=by_fit, closest=by_fit.top[:, 0])
@@ -57,6 +59,7 @@ class GroupMeasures:
     minority_hit_rate: Measure
     minority_hit_rate_by_fit: Measure | None
     minority_change: Estimate | None  # the first of those minus the second, on the same people
+    relevant_items: float | None  # the mean for those who have any; None unless some have several
 
     @property
     def name(self) -> str:
@@ -100,7 +103,8 @@ class ListMeasures:
     Attributes:
         people: Everyone, with or without a list.
         without_list: People who count as misses, and stay out of the gaps.
-        accuracy: NDCG and hit rate, by the length of the list.
+        accuracy: NDCG, hit rate, precision and recall, by the length of the list.
+        relevant_items: Their mean number, for people who have any; None unless some have several.
         gap: By length, the worst pair of large groups; failing that, the two largest groups.
         u_par: The mean difference between two groups' average scores, if there are scores.
         minority_hit_rate: Of people in a minority in their major, by the first group column.
@@ -115,6 +119,7 @@ class ListMeasures:
     people: int
     without_list: int
     accuracy: dict[int, Accuracy]
+    relevant_items: float | None
     gap: dict[int, Gap]
     u_par: float | None
     minority_hit_rate: Measure
@@ -160,6 +165,7 @@ def measure_lists(
         people=len(listed),
         without_list=int((~listed).sum()),
         accuracy=_accuracy(lists, np.ones_like(listed)),
+        relevant_items=_relevant_items(lists, np.ones_like(listed)),
         gap=_worst_gaps(headline),
         u_par=max((pair.u_par for pair in headline if pair.u_par is not None), default=None),
         minority_hit_rate=_hit_rate(lists, minority),
@@ -243,6 +249,7 @@ def _measure_groups(lists: Lists, grouping: Grouping) -> Iterator[GroupMeasures]
             if lists.by_fit
             else None,
             minority_change=_change_from_fit(lists, members & minority),
+            relevant_items=_relevant_items(lists, members),
         )
 
 
@@ -279,7 +286,15 @@ def _only(grouping: Grouping, groups: Sequence[int]) -> Grouping:
 
 def _accuracy(lists: Lists, people: Mask) -> dict[int, Accuracy]:
     credit, own = lists.credit[people], lists.own[people]
-    return {k: accuracy(credit, own, k) for k in _reachable(ACCURACY_CUTS, lists)}
+    relevant = None if lists.relevant is None else lists.relevant[people]
+    return {k: accuracy(credit, own, k, relevant) for k in _reachable(ACCURACY_CUTS, lists)}
+
+
+def _relevant_items(lists: Lists, people: Mask) -> float | None:
+    if lists.relevant is None:
+        return None
+    counts = lists.relevant[people]
+    return float(counts.sum() / max(np.count_nonzero(counts), 1))
 
 
 def _hit_rate(lists: Lists, minority: Mask) -> Measure:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from fairpath.auditing.lists import charts
-from fairpath.auditing.lists.charts import in_top
+from fairpath.auditing.lists.charts import in_top, right_answer
 from fairpath.auditing.lists.findings import (
     NAME,
     SHARE,
@@ -16,6 +16,7 @@ from fairpath.auditing.lists.findings import (
 )
 from fairpath.auditing.lists.measures import GroupingMeasures, ListAudit, ListMeasures
 from fairpath.auditing.proxies.leakage import Probe
+from fairpath.core.accuracy import Accuracy
 from fairpath.core.gaps import Gap
 from fairpath.core.groups import LARGE_GROUP
 from fairpath.core.intervals import Estimate, Measure
@@ -46,6 +47,11 @@ _HIDDEN = (
     f"{MATERIAL_LOSS:.0%} of that exposure, beyond sampling noise."
 )
 _MINORITY = "the hit rate at {} of people in a major that more of another group hold"
+_RELEVANCE_TERMS = {
+    "NDCG": "how high relevant items stand in a list, from 0 (absent) to 1 (the best order).",
+    "Precision": "the share of a list's places that hold a relevant item.",
+    "Recall": "the share of a person's relevant items that are in their list.",
+}
 _FIT_SOURCES = {
     "baseline": "Fit alone is the baseline's lists.",
     "fit_rank": (
@@ -78,7 +84,7 @@ def list_audit_document(audit: ListAudit, source: str, read: Sequence[str] = ())
     findings = [*list_findings(lists), *map(caution, _cautions(audit))]
     length = shown_length(lists)
     if isinstance(hits := lists.accuracy[length].hit_rate, Estimate):
-        text = f"In all, {interval(hits, SHARE)} of people have their own major {in_top(length)}."
+        text = f"In all, {interval(hits, SHARE)} of people have {right_answer(lists)} {in_top(length)}."
         findings.append(Finding(text, standing=Standing.CONTEXT))
     listed = counted(lists.people - lists.without_list, "person", "people")
     columns = ", ".join(table.by[0] for table in lists.tables if len(table.by) == 1)
@@ -88,7 +94,7 @@ def list_audit_document(audit: ListAudit, source: str, read: Sequence[str] = ())
         sections,
         synthetic=audit.synthetic,
         examined=f"{source} · the lists of {listed}",
-        terms=TERMS,
+        terms=TERMS if lists.relevant_items is None else TERMS | _RELEVANCE_TERMS,
     )
 
 
@@ -100,6 +106,11 @@ def _cautions(audit: ListAudit) -> Iterator[str]:
     if lists.without_list:
         unlisted = counted(lists.without_list, "person", "people")
         yield f"No list for {unlisted}: they stay out of the gaps, and are misses in any hit rate."
+    if lists.relevant_items is not None:
+        yield (
+            f"People have {lists.relevant_items:,.1f} relevant items on average. "
+            "A group that has more of them gets more hits from equally good lists."
+        )
     yield from audit.notes
 
 
@@ -119,7 +130,8 @@ def list_sections(methods: Methods, fit_alone: str) -> list[Section]:
         Section("Against fit alone", list(_against_fit_alone(methods, fit_alone)), brief=True),
     ]
     if any(entry.ndcg.value is not None for entry in first.accuracy.values()):
-        sections.append(Section("Accuracy", list(_accuracy(methods))))
+        grid = _accuracy(methods) if first.relevant_items is None else _relevance(first)
+        sections.append(Section("Accuracy", [grid]))
     sections += [
         Section(f"By {table.name}", list(_by_group(methods, index)))
         for index, table in enumerate(first.tables)
@@ -143,7 +155,9 @@ def _measured(measure: Measure, style: str = ".3f") -> str:
 def _overview(methods: Methods) -> Iterator[Grid | Chart]:
     first = next(iter(methods.values()))
     k = min(first.accuracy)
-    if first.accuracy[k].ndcg.value is not None:
+    if first.relevant_items is not None:
+        yield Grid("Accuracy", _relevance_header(k), [_relevance_cells(first.accuracy[k])], words=0)
+    elif first.accuracy[k].ndcg.value is not None:
         later = list(first.accuracy)[1:]
         yield Grid(
             "Accuracy",
@@ -186,8 +200,8 @@ def _overview(methods: Methods) -> Iterator[Grid | Chart]:
         )
 
 
-def _accuracy(methods: Methods) -> Iterator[Grid]:
-    yield Grid(
+def _accuracy(methods: Methods) -> Grid:
+    return Grid(
         "With 95% intervals",
         ["Method", "Top", "NDCG", "Hit rate", "NDCG over majors", "Hit rate over majors"],
         [
@@ -209,6 +223,41 @@ def _accuracy(methods: Methods) -> Iterator[Grid]:
     )
 
 
+def _relevance(measures: ListMeasures) -> Grid:
+    return Grid(
+        "With 95% intervals",
+        ["k", *_relevance_header("k")],
+        [[str(k), *_relevance_cells(found)] for k, found in measures.accuracy.items()],
+        "The hit rate is the share of people with any relevant item in their top k. "
+        "People who have no relevant item are left out.",
+    )
+
+
+def _relevance_by_group(table: GroupingMeasures, k: int) -> Grid:
+    return Grid(
+        "Accuracy in each group",
+        ["Group", "People", "Relevant items each", *_relevance_header(k)],
+        [
+            [
+                at.name,
+                f"{at.n:,}",
+                figure(at.relevant_items, ",.1f"),
+                *_relevance_cells(at.accuracy[k]),
+            ]
+            for at in table.groups
+        ],
+    )
+
+
+def _relevance_header(k: int | str) -> list[str]:
+    return [f"{name}@{k}" for name in ("NDCG", "Hit", "Precision", "Recall")]
+
+
+def _relevance_cells(found: Accuracy) -> list[str]:
+    shares = (found.hit_rate, found.precision, found.recall)
+    return [_measured(found.ndcg), *(_measured(share, SHARE) for share in shares)]
+
+
 def _by_group(methods: Methods, index: int) -> Iterator[str | Grid | Chart]:
     length = shown_length(next(iter(methods.values())))
     tables = {method: measures.tables[index] for method, measures in methods.items()}
@@ -225,7 +274,9 @@ def _by_group(methods: Methods, index: int) -> Iterator[str | Grid | Chart]:
     yield charts.exposure_chart(tables, length)
     yield from _least_shown_groups(tables, length)
     cuts = list(first.groups[0].accuracy)
-    if any(group.accuracy[cuts[0]].ndcg.value is not None for group in first.groups):
+    if first.groups[0].relevant_items is not None:
+        yield _relevance_by_group(first, cuts[0])
+    elif any(group.accuracy[cuts[0]].ndcg.value is not None for group in first.groups):
         by_group = Grid(
             "Accuracy in each group",
             [
