@@ -10,7 +10,8 @@ from .advice.evaluation.evaluate import evaluate as evaluate
 from .advice.questionnaire.choose import Questionnaire as Questionnaire
 from .advice.questionnaire.choose import choose_questions as choose_questions
 from .advice.questionnaire.lengths import Lengths as Lengths
-from .advice.ranker import FairRanker as FairRanker
+from .advice.ranker.api import FairRanker as FairRanker
+from .advice.ranker.summary import RankerSummary as RankerSummary
 from .advice.recommender import Recommender as Recommender
 from .advice.recommender import load as load
 from .advice.recommender import train as train

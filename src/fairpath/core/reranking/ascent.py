@@ -6,6 +6,7 @@ from fairpath.core.arrays import Floats
 
 _MEMORY = 8  # steps over which the size of a major's pull is averaged
 _NOISE = 0.1  # for each viewer; keeps a pull that is only noise from taking whole steps
+_RIDGE = 30  # in people out of balance, for each unit of a major's own price
 
 
 class Ascent:
@@ -32,3 +33,27 @@ class Ascent:
 
     def settled(self) -> Floats:
         return np.mean(self._path[-(self._steps // 4) :], axis=0)
+
+
+class SharedAscent:
+    """For prices, (axes, majors), when most majors have too few viewers to find their own.
+
+    A price is `strength[axis] · slope[axis, major] + own[axis, major]`. Every viewer of every major
+    informs the strength, and a ridge penalty holds a major's own part near 0 until it has many.
+    """
+
+    def __init__(self, slopes: Floats, steps: int, first_step: float, batches: int) -> None:
+        self._slopes, self._ridge = slopes, _RIDGE / batches
+        self._strength = Ascent((len(slopes), 1), steps, 2 * first_step, least=0)
+        self._own = Ascent(slopes.shape, steps, first_step)
+
+    @property
+    def value(self) -> Floats:
+        return self._strength.value * self._slopes + self._own.value
+
+    def step(self, pull: Floats, viewers: Floats) -> None:
+        self._strength.step((pull * self._slopes).sum(axis=1, keepdims=True), viewers.sum())
+        self._own.step(pull - self._ridge * self._own.value, viewers)
+
+    def settled(self) -> Floats:
+        return self._strength.settled() * self._slopes + self._own.settled()

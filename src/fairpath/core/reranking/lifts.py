@@ -17,7 +17,7 @@ import numpy as np
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.gaps import SHOWN
 from fairpath.core.groups import Grouping
-from fairpath.core.reranking.ascent import Ascent
+from fairpath.core.reranking.ascent import Ascent, SharedAscent
 from fairpath.core.reranking.leaning import FittedLeaning, Leaning, imbalance
 from fairpath.core.reranking.shortlist import CANDIDATES, FIT_FLOOR, Shortlist
 from fairpath.core.threads import blocks, side_by_side
@@ -142,8 +142,13 @@ def fit_lifts(
     groupings: Sequence[Grouping],
     majors: int,
     terms: Terms,
+    slopes: Floats | None = None,
 ) -> Lifts:
-    """Find λ and μ together: λ answers to imbalance, and μ to any shortfall in exposure."""
+    """Find λ and μ together: λ answers to imbalance, and μ to any shortfall in exposure.
+
+    With `slopes`, (axes, majors), λ is shrunk towards a multiple of them and not found major by
+    major.
+    """
     typical_fit = float(shortlist.last_fits(terms.places).mean()) or 1.0
     contest = _Contest.of(shortlist, people.suggested, typical_fit, terms, majors)
     parts = [np.arange(first, len(contest.majors), terms.batches) for first in range(terms.batches)]
@@ -151,7 +156,11 @@ def fit_lifts(
         [contest.take(part[rows]) for rows in blocks(len(part), _BLOCK_PEOPLE)] for part in parts
     ]
     guard = _ExposureGuard(shortlist.majors[:, : terms.places], groupings, majors, terms.headroom)
-    prices = Ascent((people.suggested.shape[1], majors), _STEPS, _FIRST_STEP)
+    prices = (
+        Ascent((people.suggested.shape[1], majors), _STEPS, _FIRST_STEP)
+        if slopes is None
+        else SharedAscent(slopes, _STEPS, _FIRST_STEP, terms.batches)
+    )
     bonuses = Ascent((majors,), _STEPS, _FIRST_STEP, least=0)
 
     def chosen_in(piece: _Contest) -> Ints:

@@ -1,0 +1,1 @@
+"""The fair rule, for the scores of any recommender."""
