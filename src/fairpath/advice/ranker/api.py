@@ -10,9 +10,9 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from fairpath.advice.ranker.input import (
+    Candidates,
     Columns,
     column_names,
-    item_codes,
     read_candidates,
     read_features,
     read_group,
@@ -115,7 +115,7 @@ class FairRanker:
                 shape. -1 or a missing value is an empty place.
         """
         candidates = None if items is None else read_candidates(items)
-        known = None if candidates is None else candidates[0].drop_nulls().unique().sort()
+        known = None if candidates is None else candidates.distinct()
         read = self._read(scores, candidates, known)
         check_indexes(
             {"`scores`": scores, "`group`": group, "`features`": features, "`items`": items}
@@ -265,18 +265,18 @@ class FairRanker:
         if candidates is None:
             return columns, None
         cells = np.where(columns >= 0, np.arange(len(read))[:, None] * width + columns, -1)
-        return columns, candidates[0].gather(pl.Series(cells.ravel()).replace(-1, None))
+        return columns, candidates.ids.gather(pl.Series(cells.ravel()).replace(-1, None))
 
     def _read(
         self,
         scores: ArrayLike,
-        candidates: tuple[pl.Series, tuple[int, ...]] | None,
+        candidates: Candidates | None,
         known: pl.Series | None,
     ) -> Scores:
         are_fits = self.scores == "fits"
         if candidates is None or known is None:
             return read_scores(scores, None, 0, are_fits=are_fits)
-        return read_scores(scores, item_codes(*candidates, known), len(known), are_fits=are_fits)
+        return read_scores(scores, candidates.codes(known), len(known), are_fits=are_fits)
 
     def _require_fit(self, wanted: str) -> _Fitted:
         if self._fitted is None:

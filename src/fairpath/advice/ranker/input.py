@@ -28,13 +28,42 @@ class Columns:
     names: list[str] | None  # if it came as a frame
 
 
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    ids: pl.Series  # row after row; null for an empty place
+    shape: tuple[int, ...]
+
+    def distinct(self) -> pl.Series:
+        return self.ids.unique().drop_nulls().sort()
+
+    def codes(self, known: pl.Series) -> Ints:
+        """Positions in the sorted `known`. The next stands for any new item, and -1 for none."""
+        distinct = self.distinct()
+        if not len(distinct) or not len(known):
+            return np.full(self.shape, -1)
+        if distinct.dtype.is_numeric() != known.dtype.is_numeric():
+            raise InputError(f"`items` holds {distinct.dtype} ids, and `fit` had {known.dtype}.")
+        numbers = pl.int_range(len(distinct), dtype=pl.Int32, eager=True)
+        numbered = self.ids.replace_strict(distinct, numbers, default=-1, return_dtype=pl.Int32)
+        own = numbered.to_numpy().reshape(self.shape)
+        in_order = np.sort(own, axis=1)
+        _refuse_rows(
+            (in_order[:, 1:] == in_order[:, :-1]) & (in_order[:, 1:] >= 0),
+            "`items` has the same item twice in row {}. Keep one.",
+        )
+        nearest = known.search_sorted(distinct.cast(known.dtype, strict=False))
+        nearest = nearest.clip(upper_bound=len(known) - 1)
+        found = known.gather(nearest).eq_missing(distinct).to_numpy()
+        positions = np.where(found, nearest.to_numpy(), len(known))
+        return np.append(positions, -1).astype(np.int32)[own]
+
+
 def column_names(matrix: object) -> list[str] | None:
     columns = getattr(matrix, "columns", None)
     return None if columns is None else [str(column) for column in columns]
 
 
-def read_candidates(items: ArrayLike) -> tuple[pl.Series, tuple[int, ...]]:
-    """The ids row after row, with null for an empty place, and the shape that they came in."""
+def read_candidates(items: ArrayLike) -> Candidates:
     is_array = hasattr(items, "__array__")
     array = np.asanyarray(items) if is_array else np.array(items, dtype=object)
     if array.ndim != 2:
@@ -45,21 +74,11 @@ def read_candidates(items: ArrayLike) -> tuple[pl.Series, tuple[int, ...]]:
     ids = as_column(array.ravel(), "major", "`items`")
     if ids.dtype.is_float() and (ids % 1 == 0).all():  # as pandas holds whole numbers with gaps
         ids = ids.cast(pl.Int64)
-    padding = ids == -1 if ids.dtype.is_numeric() else ids.cast(pl.String) == "-1"
-    return ids.set(padding.fill_null(False), None), array.shape
-
-
-def item_codes(ids: pl.Series, shape: tuple[int, ...], known: pl.Series) -> Ints:
-    """Positions in `known`. The next stands for every new item, and -1 for an empty place."""
-    if ids.count() and ids.dtype.is_numeric() != known.dtype.is_numeric():
-        raise InputError(f"`items` holds {ids.dtype} ids, and those of `fit` were {known.dtype}.")
-    ranks = np.sort(ids.to_physical().rank("dense").fill_null(0).to_numpy().reshape(shape), axis=1)
-    repeated = (ranks[:, 1:] == ranks[:, :-1]) & (ranks[:, 1:] > 0)
-    _refuse_rows(repeated, "`items` has the same item twice in row {}. Keep one.")
-    codes = ids.cast(known.dtype, strict=False).replace_strict(
-        known, pl.int_range(len(known), eager=True), default=len(known), return_dtype=pl.Int32
-    )
-    return np.where(ids.is_null().to_numpy(), -1, codes.to_numpy()).reshape(shape)
+    if not ids.dtype.is_numeric():
+        ids = ids.cast(pl.String).replace("-1", None)
+    elif not ids.dtype.is_unsigned_integer():
+        ids = ids.replace(-1, None)
+    return Candidates(ids, array.shape)
 
 
 def read_scores(given: ArrayLike, codes: Ints | None, known: int, *, are_fits: bool) -> Scores:
@@ -69,8 +88,8 @@ def read_scores(given: ArrayLike, codes: Ints | None, known: int, *, are_fits: b
             "`scores` is a sparse matrix. Give each person's top candidates as two dense ones: "
             "their scores, and `items`."
         )
-    values = _matrix(given, "scores")
-    excluded = np.ma.getmask(given) | (values == _FILTERED)
+    values, masked = _matrix(given, "scores")
+    excluded = masked | (values <= _FILTERED)
     if codes is not None:
         if codes.shape != values.shape:
             raise InputError(f"`items` has the shape {codes.shape}, and `scores` {values.shape}.")
@@ -100,9 +119,9 @@ def read_features(given: ArrayLike, people: int, fitted: Columns | None = None) 
         if twice := [name for name in fitted.names if (names + fitted.names).count(name) > 2]:
             raise InputError(f"`features` has two columns named '{twice[0]}'. Rename one.")
         given = np.asarray(given)[:, [names.index(name) for name in fitted.names]]
-    values = _matrix(given, "features")
+    values, masked = _matrix(given, "features")
     _refuse_rows(
-        np.ma.getmask(given) | ~np.isfinite(values),
+        masked | ~np.isfinite(values),
         "`features` has a missing or infinite value in row {}. Fill it in.",
     )
     if len(values) != people:
@@ -122,9 +141,12 @@ def read_group(group: ArrayLike, people: int) -> Grouping:
     return Grouping(("group",), tuple((name,) for name in labels.names), labels.codes)
 
 
-def _matrix(given: ArrayLike, name: str) -> Floats:
+def _matrix(given: ArrayLike, name: str) -> tuple[Floats, Mask | np.bool_]:
+    """The numbers, and which of them are masked."""
     wanted = f"`{name}` must be a matrix of numbers with one row a person"
     try:
+        if isinstance(given, list | tuple):  # its rows may be masked arrays
+            given = np.ma.asarray(given)
         values = np.asarray(given)
         if values.dtype != np.float32:  # which is kept, to spare a large matrix its copy
             values = values.astype(np.float64, copy=False)
@@ -132,7 +154,7 @@ def _matrix(given: ArrayLike, name: str) -> Floats:
         raise InputError(f"{wanted}: {error}.") from None
     if values.ndim != 2 or not values.size:
         raise InputError(f"{wanted}, and its shape is {values.shape}.")
-    return values
+    return values, np.ma.getmask(given)
 
 
 def _refuse_rows(bad: Mask, message: str) -> None:

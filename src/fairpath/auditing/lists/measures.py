@@ -294,7 +294,7 @@ def _relevant_items(lists: Lists, people: Mask) -> float | None:
     if lists.relevant is None:
         return None
     counts = lists.relevant[people]
-    return float(counts.sum() / max(np.count_nonzero(counts), 1))
+    return float(counts.sum() / (np.count_nonzero(counts) or 1))
 
 
 def _hit_rate(lists: Lists, minority: Mask) -> Measure:

@@ -1,12 +1,14 @@
 """Dual ascent: nudging each major's offset against what is still out of balance."""
 
+from collections import deque
+
 import numpy as np
 
 from fairpath.core.arrays import Floats
 
 _MEMORY = 8  # steps over which the size of a major's pull is averaged
 _NOISE = 0.1  # for each viewer; keeps a pull that is only noise from taking whole steps
-_RIDGE = 30  # in people out of balance, for each unit of a major's own price
+_RIDGE = 30  # in people out of balance, for each unit that a price is from its prior
 
 
 class Ascent:
@@ -21,39 +23,35 @@ class Ascent:
         self.value: Floats = np.zeros(shape)
         self._steps, self._first_step, self._least = steps, first_step, least
         self._energy: Floats = np.zeros(shape)
-        self._path: list[Floats] = []
+        self._taken = 0
+        self._last: deque[Floats] = deque(maxlen=steps // 4)
 
     def step(self, pull: Floats, viewers: Floats) -> None:
-        taken = len(self._path)
+        taken = self._taken
         self._energy += (pull**2 - self._energy) / min(taken + 1, _MEMORY)
         size = self._first_step * (1 - taken / self._steps)
         moved = self.value + size * pull / np.sqrt(self._energy + _NOISE * (viewers + 1))
         self.value = np.maximum(moved, self._least)
-        self._path.append(self.value)
+        self._last.append(self.value)
+        self._taken += 1
 
     def settled(self) -> Floats:
-        return np.mean(self._path[-(self._steps // 4) :], axis=0)
+        return np.mean(self._last, axis=0)
 
 
-class SharedAscent:
-    """For prices, (axes, majors), when most majors have too few viewers to find their own.
+class ShrunkAscent(Ascent):
+    """Starts from a prior, which a major leaves only as far as its own viewers give evidence.
 
-    A price is `strength[axis] · slope[axis, major] + own[axis, major]`. Every viewer of every major
-    informs the strength, and a ridge penalty holds a major's own part near 0 until it has many.
+    The penalty is Huber's: a ridge near the prior, and never more than one standard error of the
+    pull. So a rare major keeps the prior, and a common one goes wherever balance needs.
     """
 
-    def __init__(self, slopes: Floats, steps: int, first_step: float, batches: int) -> None:
-        self._slopes, self._ridge = slopes, _RIDGE / batches
-        self._strength = Ascent((len(slopes), 1), steps, 2 * first_step, least=0)
-        self._own = Ascent(slopes.shape, steps, first_step)
-
-    @property
-    def value(self) -> Floats:
-        return self._strength.value * self._slopes + self._own.value
+    def __init__(self, prior: Floats, steps: int, first_step: float, batches: int) -> None:
+        super().__init__(prior.shape, steps, first_step)
+        self.value = self._prior = prior
+        self._batches = batches  # a step's pull and viewers are those of one batch
 
     def step(self, pull: Floats, viewers: Floats) -> None:
-        self._strength.step((pull * self._slopes).sum(axis=1, keepdims=True), viewers.sum())
-        self._own.step(pull - self._ridge * self._own.value, viewers)
-
-    def settled(self) -> Floats:
-        return self._strength.settled() * self._slopes + self._own.settled()
+        error = np.sqrt(self._batches * viewers + 1)
+        penalty = np.clip(_RIDGE * (self.value - self._prior), -error, error)
+        super().step(pull - penalty / self._batches, viewers)

@@ -9,7 +9,7 @@ The merit is the fit, as a share of the typical fit of the last place.
 μ ≥ 0 keeps a major from being crowded out by the lifts of others.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +17,7 @@ import numpy as np
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.gaps import SHOWN
 from fairpath.core.groups import Grouping
-from fairpath.core.reranking.ascent import Ascent, SharedAscent
+from fairpath.core.reranking.ascent import Ascent, ShrunkAscent
 from fairpath.core.reranking.leaning import FittedLeaning, Leaning, imbalance
 from fairpath.core.reranking.shortlist import CANDIDATES, FIT_FLOOR, Shortlist
 from fairpath.core.threads import blocks, side_by_side
@@ -28,6 +28,7 @@ _LEAST_FIT = 1e-35  # so that its logarithm is finite
 _MOST_MARGIN = 0.5  # of the way from the least-shown group's exposure to everyone's
 _STEPS = 64
 _FIRST_STEP = 0.45  # as a share of the typical fit of the last place
+_STRENGTHS = (0, *2 ** np.arange(-3, 3.5, 0.5))  # multiples of the slopes that are tried
 _BLOCK_PEOPLE = 8_500  # their candidates stay in the processor's cache
 
 
@@ -146,8 +147,8 @@ def fit_lifts(
 ) -> Lifts:
     """Find λ and μ together: λ answers to imbalance, and μ to any shortfall in exposure.
 
-    With `slopes`, (axes, majors), λ is shrunk towards a multiple of them and not found major by
-    major.
+    In a large catalogue most majors have too few viewers to find their own λ. With `slopes`,
+    (axes, majors), they share strength: λ is shrunk towards one multiple of those.
     """
     typical_fit = float(shortlist.last_fits(terms.places).mean()) or 1.0
     contest = _Contest.of(shortlist, people.suggested, typical_fit, terms, majors)
@@ -156,29 +157,47 @@ def fit_lifts(
         [contest.take(part[rows]) for rows in blocks(len(part), _BLOCK_PEOPLE)] for part in parts
     ]
     guard = _ExposureGuard(shortlist.majors[:, : terms.places], groupings, majors, terms.headroom)
-    prices = (
-        Ascent((people.suggested.shape[1], majors), _STEPS, _FIRST_STEP)
-        if slopes is None
-        else SharedAscent(slopes, _STEPS, _FIRST_STEP, terms.batches)
-    )
-    bonuses = Ascent((majors,), _STEPS, _FIRST_STEP, least=0)
 
-    def chosen_in(piece: _Contest) -> Ints:
-        winners = piece.winners(prices.value.astype(np.float32), bonuses.value.astype(np.float32))
-        return np.take_along_axis(piece.majors, winners, axis=1)
+    def outcome(batch: int, prices: Floats, bonuses: Floats) -> tuple[Ints, Floats, Floats]:
+        """One batch's lists, and each major's viewers and imbalance."""
+        part, offsets = parts[batch], (prices.astype(np.float32), bonuses.astype(np.float32))
 
-    for step in range(_STEPS):
-        part = parts[step % terms.batches]
-        chosen = np.vstack(list(side_by_side(chosen_in, pieces[step % terms.batches])))
+        def chosen_in(piece: _Contest) -> Ints:
+            return np.take_along_axis(piece.majors, piece.winners(*offsets), axis=1)
+
+        chosen = np.vstack(list(side_by_side(chosen_in, pieces[batch])))
         lists = np.hstack([shortlist.majors[part, : terms.keep], chosen])
         viewers = np.bincount(lists.ravel(), minlength=majors).astype(np.float64)
         suggested = _sums(lists, people.suggested[part], majors)
         actual = _sums(lists, people.actual[part], majors)
-        prices.step(imbalance(viewers, suggested, actual), viewers)
-        bonuses.step(guard.shortfall(lists, part), viewers)
+        return lists, viewers, imbalance(viewers, suggested, actual)
+
+    if slopes is None:
+        prices = Ascent((people.suggested.shape[1], majors), _STEPS, _FIRST_STEP)
+    else:
+        prior = _best_multiple(slopes, lambda tried: outcome(0, tried, np.zeros(majors))[2])
+        prices = ShrunkAscent(prior, _STEPS, _FIRST_STEP, terms.batches)
+    bonuses = Ascent((majors,), _STEPS, _FIRST_STEP, least=0)
+    for step in range(_STEPS):
+        batch = step % terms.batches
+        lists, viewers, pull = outcome(batch, prices.value, bonuses.value)
+        prices.step(pull, viewers)
+        bonuses.step(guard.shortfall(lists, parts[batch]), viewers)
     found_prices = prices.settled().astype(np.float32)
     found_bonuses = bonuses.settled().astype(np.float32)
     return Lifts(people.leaning, found_prices, found_bonuses, typical_fit, terms)
+
+
+def _best_multiple(slopes: Floats, imbalance_at: Callable[[Floats], Floats]) -> Floats:
+    """Each axis's slopes, at the one strength for all majors that leaves the least imbalance."""
+    prices = np.zeros_like(slopes)
+    for axis, slope in enumerate(slopes):
+        left = []
+        for strength in _STRENGTHS:
+            prices[axis] = strength * slope
+            left.append(np.abs(imbalance_at(prices)[axis]).sum())
+        prices[axis] = _STRENGTHS[np.argmin(left)] * slope
+    return prices
 
 
 class _ExposureGuard:

@@ -25,8 +25,10 @@ class Reranker:
 
     def order(self, scores: Scores, features: Floats | None, best: Best, length: int) -> Ints:
         """Each person's list, as positions in `best`."""
-        vectors = self.centring.profiles(scores) @ self.axes if features is None else features
-        return self.lifts.order(_shortlist(best, self.lifts.terms), vectors, length)
+        if features is None:
+            assert self.axes is not None
+            features = self.centring.profiles(scores) @ self.axes
+        return self.lifts.order(_shortlist(best, self.lifts.terms), features, length)
 
 
 def rank(reranker: Reranker | None, scores: Scores, features: Floats | None, length: int) -> Ints:

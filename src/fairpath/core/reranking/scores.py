@@ -1,7 +1,7 @@
 """Another recommender's scores: a full matrix, or each person's top candidates.
 
 Either form gives a shortlist to rank, and a profile from which to read the person's leaning.
-Scores are logarithms of fits, with −∞ for an item that is excluded.
+A score is a fit or its logarithm, and −∞ for an item that is excluded.
 """
 
 from dataclasses import dataclass, replace
@@ -139,7 +139,13 @@ def profile_axes(scores: Scores, centring: Centring) -> Floats:
     """(items, dimensions) that reduce profiles to the vectors from which leanings are read."""
     if scores.item_count <= _MOST_DIMENSIONS:
         return np.eye(scores.item_count, dtype=np.float32)
-    sample = scores.take(np.random.default_rng(0).permutation(len(scores))[:_MOST_FOR_AXES])
-    parts = list(side_by_side(lambda rows: centring.profiles(sample.take(rows)), sample.blocks()))
-    profiles = np.vstack(parts) if scores.items is None else sparse.vstack(parts, format="csr")
+    sample = np.random.default_rng(0).permutation(len(scores))[:_MOST_FOR_AXES]
+    if scores.items is not None:
+        return principal_axes(centring.profiles(scores.take(sample)), _MOST_DIMENSIONS, seed=0)
+    profiles = np.empty((len(sample), scores.item_count), dtype=np.float32)
+
+    def fill(rows: slice) -> None:
+        profiles[rows] = centring.profiles(scores.take(sample[rows]))
+
+    list(side_by_side(fill, scores.take(slice(len(sample))).blocks()))
     return principal_axes(profiles, _MOST_DIMENSIONS, seed=0)
