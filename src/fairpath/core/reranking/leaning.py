@@ -12,7 +12,7 @@ from fairpath.core.arrays import Floats
 from fairpath.core.groups import Grouping
 from fairpath.core.head import Head, fit_head, softmax
 
-_TRUSTED_VIEWERS = 10
+TRUSTED_VIEWERS = 10  # with this many, real groups count as much as leanings
 _LEAST_VARIANCE = 0.5  # a real contrast between groups has a variance of 1 or more
 
 
@@ -70,12 +70,14 @@ def _contrasts(membership: Floats, weights: Floats) -> Floats:
     return weights[:, None] * axes[:, kept] / np.sqrt(variance[kept])
 
 
-def imbalance(viewers: Floats, suggested: Floats, actual: Floats) -> Floats:
+def imbalance(
+    viewers: Floats, suggested: Floats, actual: Floats, trusted: float = TRUSTED_VIEWERS
+) -> Floats:
     """How far each major's viewers lean, (axes, majors), from the sums of their leanings and of
     their real groups.
 
     Among a rare major's few viewers the real groups are mostly luck, so their leanings count for
     more.
     """
-    trust = viewers / (viewers + _TRUSTED_VIEWERS)
+    trust = viewers / (viewers + trusted)
     return trust * actual + (1 - trust) * suggested

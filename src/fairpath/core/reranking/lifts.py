@@ -18,7 +18,7 @@ from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.gaps import SHOWN
 from fairpath.core.groups import Grouping
 from fairpath.core.reranking.ascent import Ascent, ShrunkAscent
-from fairpath.core.reranking.leaning import FittedLeaning, Leaning, imbalance
+from fairpath.core.reranking.leaning import TRUSTED_VIEWERS, FittedLeaning, Leaning, imbalance
 from fairpath.core.reranking.shortlist import CANDIDATES, FIT_FLOOR, Shortlist
 from fairpath.core.threads import blocks, side_by_side
 
@@ -29,6 +29,7 @@ _MOST_MARGIN = 0.5  # of the way from the least-shown group's exposure to everyo
 _STEPS = 64
 _FIRST_STEP = 0.45  # as a share of the typical fit of the last place
 _STRENGTHS = (0, *2 ** np.arange(-3, 3.5, 0.5))  # multiples of the slopes that are tried
+_TRUSTED_WITH_SLOPES = 100  # viewers; a prior can wait for firmer evidence from real groups
 _BLOCK_PEOPLE = 8_500  # their candidates stay in the processor's cache
 
 
@@ -157,6 +158,7 @@ def fit_lifts(
         [contest.take(part[rows]) for rows in blocks(len(part), _BLOCK_PEOPLE)] for part in parts
     ]
     guard = _ExposureGuard(shortlist.majors[:, : terms.places], groupings, majors, terms.headroom)
+    trusted = TRUSTED_VIEWERS if slopes is None else _TRUSTED_WITH_SLOPES
 
     def outcome(batch: int, prices: Floats, bonuses: Floats) -> tuple[Ints, Floats, Floats]:
         """One batch's lists, and each major's viewers and imbalance."""
@@ -170,7 +172,7 @@ def fit_lifts(
         viewers = np.bincount(lists.ravel(), minlength=majors).astype(np.float64)
         suggested = _sums(lists, people.suggested[part], majors)
         actual = _sums(lists, people.actual[part], majors)
-        return lists, viewers, imbalance(viewers, suggested, actual)
+        return lists, viewers, imbalance(viewers, suggested, actual, trusted)
 
     if slopes is None:
         prices = Ascent((people.suggested.shape[1], majors), _STEPS, _FIRST_STEP)
