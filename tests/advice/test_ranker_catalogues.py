@@ -216,3 +216,12 @@ def test_bad_input_is_refused_with_its_cause(small):
     ]:
         with pytest.raises(fairpath.InputError, match=message):
             call()
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_people_are_balanced_when_their_groups_alternate():
+    scores, group, _ = tastes(30_000, 12)
+    rows = np.column_stack([np.flatnonzero(group == one)[:12_000] for one in (0, 1)]).ravel()
+    new = np.setdiff1d(np.arange(30_000), rows)
+    lists = ranker().fit(scores[rows], group[rows]).rank(scores[new])
+    assert closed(scores[new], lists, group[new]) > 2 / 3

@@ -13,6 +13,7 @@ from fairpath.core.reranking.shortlist import CANDIDATES, FIT_FLOOR, Shortlist
 from fairpath.core.threads import side_by_side
 
 _BATCH_PEOPLE = 20_000  # in one step of the fitting
+_FEWEST_IN_BATCH = 20  # of each group
 _WIDEST = 60  # in log fit, either side of the last place's; float32 holds its exponential
 _LEAST_DROP = 1e-5  # in log fit; float32 cannot tell closer fits apart
 
@@ -72,12 +73,14 @@ def fit_reranker(
         np.vstack([part.fits for part in shortlists]),
         np.vstack([part.fits > 0 for part in shortlists]),
     )
-    terms = replace(
-        terms,
-        log_merit=1 / _typical_drop(shortlist),
-        batches=-(-len(scores) // _BATCH_PEOPLE),
-    )
+    batches = min(-(-len(scores) // _BATCH_PEOPLE), int(grouping.sizes().min()) // _FEWEST_IN_BATCH)
+    terms = replace(terms, log_merit=1 / _typical_drop(shortlist), batches=max(batches, 1))
     slopes = _standardised(centring.slopes(scores, leaning.suggested), shortlist, terms.places)
+
+    # A batch is every n-th person, so in this order it holds its share of each group.
+    order = np.argsort(grouping.codes, kind="stable")
+    shortlist, grouping = shortlist.take(order), grouping.take(order)
+    leaning = replace(leaning, suggested=leaning.suggested[order], actual=leaning.actual[order])
     lifts = fit_lifts(shortlist, leaning, [grouping], scores.item_count, terms, slopes)
     return Reranker(lifts, centring, axes)
 
