@@ -85,8 +85,9 @@ def test_the_summary_is_not_flattered_by_features_that_only_memorise(small):
 
 def test_a_floor_that_forbids_every_lift_is_warned_of(small):
     scores, group, _ = small
-    with pytest.warns(UserWarning, match="closes none.* 0% of lists change"):
-        ranker(fit_floor=1).fit(scores, group)
+    with pytest.warns(UserWarning, match="close none of it"):
+        summary = ranker(fit_floor=1).fit(scores, group).summary
+    assert summary.left_alone and not summary.within_chance
 
 
 @pytest.mark.filterwarnings("error")

@@ -101,8 +101,8 @@ class FairRanker:
     ) -> Self:
         """Learn the lifts from people whose groups are known.
 
-        Lists are left alone if their gap is within chance. A warning says if less than two thirds
-        of the gap beyond chance is closed.
+        Lists are left alone if their gap is within chance, or if lifts would not narrow it. A
+        warning says if less than two thirds of the gap beyond chance is closed.
 
         Args:
             scores: One row a person and one column an item; higher is better. An item that is
@@ -130,7 +130,7 @@ class FairRanker:
             None if vectors is None else Columns(vectors.shape[1], column_names(features)),
             known,
         )
-        if not summary.left_alone and (summary.closed or 0) < ENOUGH_CLOSED:
+        if not summary.within_chance and summary.closed < ENOUGH_CLOSED:
             warnings.warn(
                 f"FairRanker closes less than two thirds of the gap. {summary} Fit on more people, "
                 "give more candidates or `features`, or lower `keep` or `fit_floor`.",
@@ -221,10 +221,11 @@ class FairRanker:
             )
             features = None if features is None else features[people]
 
-        if beyond_chance(by_score, grouping):
-            reach = max(_LEAST_REACH, _REACH_A_PLACE * places)
-            terms = Terms(min(self.keep, places), places, self.fit_floor, reach)
-            balance = cross_validate(scores, features, grouping, by_score, terms)
+        reach = max(_LEAST_REACH, _REACH_A_PLACE * places)
+        terms = Terms(min(self.keep, places), places, self.fit_floor, reach)
+        differs = beyond_chance(by_score, grouping)
+        balance = cross_validate(scores, features, grouping, by_score, terms) if differs else None
+        if balance and balance.closed > 0:
             reranker = fit_reranker(scores, features, grouping, terms)
         else:
             gap = widest_gap((by_score, grouping))
@@ -232,9 +233,11 @@ class FairRanker:
         return reranker, RankerSummary(
             people=len(scores),
             places=places,
+            within_chance=not differs,
             left_alone=reranker is None,
             before=balance.before,
             after=balance.after,
+            closed=balance.closed,
             changed=balance.changed,
             small_groups=small,
         )

@@ -19,52 +19,42 @@ class RankerSummary:
     Attributes:
         people: Those with a large enough group, and enough items to fill a list.
         places: The length of the lists that are compared.
-        left_alone: Whether the gap was within chance, so that lists go by score.
+        within_chance: Whether the gap by score could be chance.
+        left_alone: Whether lists go by score: the gap is within chance, or lifts close none of it.
         before: The gap by score (`value`, `chance` and `groups`), of the pair furthest past chance.
         after: The same for the balanced lists.
+        closed: The share of the gap beyond chance that is closed.
         changed: The share of lists in which an item is replaced.
         small_groups: Those of under 100 people, who get lists but are not balanced.
     """
 
     people: int
     places: int
+    within_chance: bool
     left_alone: bool
     before: Gap
     after: Gap
+    closed: float
     changed: float
     small_groups: tuple[str, ...]
-
-    @property
-    def closed(self) -> float | None:
-        """The share of the gap beyond chance that is closed; None if there was none to close."""
-        before, after = (gap.value - gap.chance for gap in (self.before, self.after))
-        if self.left_alone or before <= 0:
-            return None
-        return 1 - max(after, 0) / before
 
     def __repr__(self) -> str:
         top = f"The gap in the top {self.places}"
         if self.left_alone:
+            why = "That is within chance" if self.within_chance else "Lifts close none of it"
             text = (
-                f"{top} is {_worded(self.before)}, which is within chance for {self.people:,} "
-                "people. Lists are left as the scores order them."
+                f"{top} is {_worded(self.before)}, among {self.people:,} people. {why}, so lists "
+                "are left as the scores order them."
             )
         else:
             text = (
                 f"{top} goes from {_worded(self.before)} to {_worded(self.after)}, on held-out "
-                f"halves of {self.people:,} people. {self._verdict()}, and {self.changed:.0%} of "
-                "lists change."
+                f"halves of {self.people:,} people. That closes {int(100 * self.closed)}% of the "
+                f"gap beyond chance, and {self.changed:.0%} of lists change."
             )
         if self.small_groups:
             text += f" Not balanced, with under {LARGE_GROUP} people: {some(self.small_groups)}."
         return text
-
-    def _verdict(self) -> str:
-        if self.closed is None:
-            return "The halves are too small to show how much of it is closed"
-        if self.closed <= 0:
-            return "That closes none of the gap beyond chance"
-        return f"That closes {int(100 * self.closed)}% of the gap beyond chance"
 
 
 def _worded(gap: Gap) -> str:

@@ -26,6 +26,12 @@ class Balance:
     after: Gap
     changed: float  # the share of lists
 
+    @property
+    def closed(self) -> float:
+        """The share of the gap beyond chance that is closed, from 0 to 1."""
+        before, after = (gap.value - gap.chance for gap in (self.before, self.after))
+        return 1 - max(after, 0) / before if before > max(after, 0) else 0
+
 
 def beyond_chance(lists: Ints, grouping: Grouping) -> bool:
     """A permutation test of each group's distance from everyone, by the largest z-score."""
