@@ -214,3 +214,16 @@ def test_lists_that_miss_one_groups_unusual_choices_say_so():
         lists, people=people, group="gender", truth="major"
     ).document.summary
     assert re.search(r"in a minority in their major, [23]\d\.\d% of “F” have it", summary)
+
+
+@pytest.mark.parametrize("shifted", [0, 0.25])
+def test_a_large_catalogues_gap_is_told_from_its_wide_chance_level(shifted):
+    rng = np.random.default_rng(0)
+    group = rng.choice(["a", "b"], 4000)
+    is_steered = (group == "b") & (rng.random(4000) < shifted)
+    items = rng.integers(np.where(is_steered, 40, 400))
+    lists = {"id": range(4000), "rank": [1] * 4000, "major": items, "group": group}
+    report = fairpath.audit_lists(lists, group="group")
+    gap = report.result.lists.gap[1]
+    assert gap.value < 2.5 * gap.chance
+    assert report.document.summary.startswith("Groups see different") == bool(shifted)

@@ -10,6 +10,9 @@ from fairpath.core.arrays import Floats, Ints
 
 SHOWN = 3  # the usual length of a list
 NOTICEABLE_GAP = 0.03  # beyond the chance level
+# Shuffled gaps vary most with two majors, and then pass 2.5 times their mean once in twenty.
+_MOST_TIMES_CHANCE = 2.5
+_SELDOM = 0.005
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Gap:
     value: float
     chance: float  # the mean value when the two groups' people are shuffled
     groups: tuple[str, str]
+    high: float  # a value that shuffling seldom passes
 
 
 @dataclass(frozen=True)
@@ -50,11 +54,12 @@ def gap(seen: Ints, sizes: Ints, names: Sequence[str], pair: tuple[int, int]) ->
     shown = first + second
     length = shown.sum() / sizes.sum()
     deviation = _mean_deviation(int(sizes.sum()), shown, int(sizes[0])).sum()
-    return Gap(
-        float(value),
-        float(deviation * (1 / sizes).sum() / (2 * length)),
-        (names[pair[0]], names[pair[1]]),
-    )
+    chance = float(deviation * (1 / sizes).sum() / (2 * length))
+    # No one list moves the gap by more than its share of its group, so however many majors there
+    # are, McDiarmid's inequality bounds the noise.
+    noise = float(np.sqrt(-np.log(_SELDOM) / 2 * (1 / sizes).sum()))
+    high = min(_MOST_TIMES_CHANCE * chance, chance + noise)
+    return Gap(float(value), chance, (names[pair[0]], names[pair[1]]), high)
 
 
 def _mean_deviation(people: int, marked: Ints, drawn: int) -> Floats:

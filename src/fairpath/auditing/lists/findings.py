@@ -28,8 +28,6 @@ _MARGIN = 0.05  # between two groups' hit rates
 _FEWEST_COMPARED = 30  # people, for a group's hit rate
 _NOTICEABLE_FALL = 0.01  # in a minority's hit rate
 _MOST_NAMED = 3  # hidden majors in one finding
-# Shuffled gaps vary most with two majors, and then pass 2.5 times their mean once in twenty.
-_BEYOND_NOISE = 2.5
 _TOO_NOISY = 0.15  # a chance level that could hide a large gap
 SHARE = ".1%"
 TERMS = {
@@ -50,7 +48,7 @@ class Likeness(Enum):
 def likeness(gap: Gap) -> Likeness:
     if gap.value <= gap.chance + NOTICEABLE_GAP:
         return Likeness.ALIKE if gap.chance <= _TOO_NOISY else Likeness.UNSURE
-    return Likeness.DIFFERENT if gap.value > _BEYOND_NOISE * gap.chance else Likeness.UNSURE
+    return Likeness.DIFFERENT if gap.value > gap.high else Likeness.UNSURE
 
 
 def overall_likeness(measures: ListMeasures, gap: Gap) -> Likeness:
@@ -94,7 +92,7 @@ def _clearest_gap(measures: ListMeasures, length: int) -> Gap:
     gaps = (pair.gap[length] for table in measures.tables for pair in table.pairs if not pair.small)
     return max(
         (gap for gap in gaps if likeness(gap) is Likeness.DIFFERENT),
-        key=lambda gap: gap.value - _BEYOND_NOISE * gap.chance,
+        key=lambda gap: gap.value - gap.high,
         default=measures.gap[length],
     )
 

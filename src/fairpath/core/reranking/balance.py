@@ -70,6 +70,7 @@ def widest_gap(*samples: tuple[Ints, Grouping]) -> Gap:
             float(np.mean([one.value for one in gaps])),
             float(np.mean([one.chance for one in gaps])),
             gaps[0].groups,
+            float(np.mean([one.high for one in gaps])),
         )
         for gaps in zip(*by_sample, strict=True)
     )
