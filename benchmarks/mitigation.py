@@ -203,6 +203,17 @@ def compare(title, splits):
         )
         lead = found[ours][0] - max(found[peer][0] for peer in peers)
         met.append(judged(f"{lead:+.4f} against the best peer", lead >= -MOST_BEHIND))
+    for criterion, tool in product(CRITERIA, (unmended, ours)):
+        figures = []
+        for choosing, new in splits:
+            selected = tool(choosing, criterion, "same_number")(new)
+            figures.append(
+                [selected.mean(), selected[new.truth == 1].mean(), gap(criterion, selected, new)]
+            )
+        share, found, mean_gap = np.mean(figures, axis=0)
+        print(
+            f"same_number, {criterion}: {tool.__name__} selects {share:.3f}, finds {found:.3f} ({mean_gap:.3f})"
+        )
     return all(met)
 
 

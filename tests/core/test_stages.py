@@ -30,7 +30,7 @@ def logistic_people(count, dimensions, strength, seed=0):
 def test_the_head_solves_the_same_problem_as_scikit_learn():
     vectors, labels = logistic_people(800, 6, 0.7)
     theirs = (
-        LogisticRegression(C=1 / (0.05 * 800), tol=1e-8).fit(vectors, labels).predict_proba(vectors)
+        LogisticRegression(alpha=0.05 * 800, tol=1e-8).fit(vectors, labels).predict_proba(vectors)
     )
     assert (
         np.abs(softmax(fit_head(vectors, labels, 5, l2=0.05).logits(vectors)) - theirs).max() < 0.01
