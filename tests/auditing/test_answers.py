@@ -40,7 +40,7 @@ def borderline():
 def numbers_outside_tables(document):
     grids = [part for part in document.parts() if isinstance(part, Grid)]
     cells = " ".join(cell for grid in grids for row in (grid.header, *grid.rows) for cell in row)
-    said = re.sub(r"top.\d", "", document.summary)
+    said = re.sub(r"top.\d+", "", document.summary)
     return set(NUMBER.findall(said)) - set(NUMBER.findall(cells))
 
 

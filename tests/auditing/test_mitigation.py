@@ -366,3 +366,26 @@ def test_a_tiny_group_does_not_move_groups_that_are_treated_alike():
     table = table.with_columns(sex=pl.when(is_low).then(pl.lit("X")).otherwise("sex"))
     found = fairpath.mitigate(table, **COLUMNS, threshold=0.4, criterion="four-fifths").result
     assert [group.name for group in found.groups if group.gain or group.lose] == ["X"]
+
+
+@pytest.mark.parametrize("placeholder", ["NA", "1.23457E+11", "0"])
+def test_a_placeholder_is_no_id(by_lot, placeholder):
+    ids = pl.when(pl.col("id") % 4 == 0).then(pl.lit(placeholder)).otherwise(pl.col("id").cast(str))
+    with pytest.raises(InputError, match="does not tell people apart"):
+        fairpath.decide(loans(digits=1).with_columns(id=ids), rule=by_lot)
+
+
+def test_a_blind_rules_lots_are_counted_for_people_of_unknown_group_too():
+    table = loans().with_columns(sex=pl.when(pl.col("id") % 10 > 0).then("sex"))
+    found = fairpath.mitigate(table, **COLUMNS, threshold=0.5, blind=True, criterion="four-fifths")
+    decided = fairpath.decide(table, rule=found.rule).table.filter(pl.col("sex").is_null())
+    assert found.result.unknown.gain == len(decided.filter(pl.col("score") < 0.5, decision=1)) > 0
+
+
+def test_decide_tells_a_miss_by_chance_from_a_clear_one(by_lot):
+    def said(table):
+        return " ".join(fairpath.decide(table, rule=by_lot).notes)
+
+    assert not any("clearly misses" in said(loans(seed, digits=1)) for seed in (1, 2, 3))
+    lower = (pl.col("score") - 0.1 * IS_MAN).clip(0)
+    assert "clearly misses" in said(loans(1, digits=1).with_columns(score=lower))

@@ -150,8 +150,8 @@ def _criteria(audit: Audit) -> Grid:
         ],
         "A criterion is met when its whole interval is within the margin, "
         "and not met when all of it is beyond. "
-        "Each interval allows for every comparison here and covers the worst of all pairs, "
-        "so with over two groups it can differ from that of the pair named. "
+        "Each interval allows for every comparison here and covers the worst of all pairs "
+        "and, for separation, of both rates. So it can differ from that of the pair named. "
         "The 80% rule is also flagged when its observed ratio is too low. "
         f"Groups under {audit.request.min_group:,} people count only where they clearly differ, "
         "or where there are not two larger groups.",

@@ -134,6 +134,19 @@ def _gap(measures: ListMeasures, method: str) -> Iterator[Finding]:
         yield Finding(f"Of the majors shown, {figures}", standing=Standing.CONTEXT, topics=topics)
 
 
+def whole_list_findings(measures: ListMeasures) -> Iterator[Finding]:
+    """Someone else's lists may be shown, and balanced, at more than the usual length."""
+    if not measures.gap or (longest := max(measures.gap)) <= SHOWN:
+        return
+    gap = measures.gap[longest]
+    figures = f"the gap is {gap.value:{SHARE}}, and chance gives {gap.chance:{SHARE}}"
+    if overall_likeness(measures, gap) is Likeness.DIFFERENT:
+        text = f"In the top {longest}, groups {Likeness.DIFFERENT.value}: {figures}."
+        yield Finding(text, "differs", standing=Standing.CLEAR, harm=_HIDING)
+    else:
+        yield Finding(f"In the top {longest}, {figures}.", standing=Standing.CONTEXT)
+
+
 def _leaning_majors(table: GroupingMeasures, gap: Gap) -> Iterator[Finding]:
     """For each of the two groups, the major that leans most its way."""
     for own, other in permutations(gap.groups):

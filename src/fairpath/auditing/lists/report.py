@@ -13,6 +13,7 @@ from fairpath.auditing.lists.findings import (
     hiding_findings,
     list_findings,
     shown_length,
+    whole_list_findings,
 )
 from fairpath.auditing.lists.measures import GroupingMeasures, ListAudit, ListMeasures
 from fairpath.auditing.proxies.leakage import Probe
@@ -86,6 +87,7 @@ def list_audit_document(audit: ListAudit, source: str, read: Sequence[str] = ())
     if isinstance(hits := lists.accuracy[length].hit_rate, Estimate):
         text = f"In all, {interval(hits, SHARE)} of people have {right_answer(lists)} {in_top(length)}."
         findings.append(Finding(text, standing=Standing.CONTEXT))
+    findings += whole_list_findings(lists)
     listed = counted(lists.people - lists.without_list, "person", "people")
     columns = ", ".join(table.by[0] for table in lists.tables if len(table.by) == 1)
     return document_of(
@@ -235,7 +237,7 @@ def _relevance(measures: ListMeasures) -> Grid:
 
 def _relevance_by_group(table: GroupingMeasures, k: int) -> Grid:
     return Grid(
-        "Accuracy in each group",
+        f"Accuracy in each group, in the top {k}",
         ["Group", "People", "Relevant items each", *_relevance_header(k)],
         [
             [
@@ -275,7 +277,7 @@ def _by_group(methods: Methods, index: int) -> Iterator[str | Grid | Chart]:
     yield from _least_shown_groups(tables, length)
     cuts = list(first.groups[0].accuracy)
     if first.groups[0].relevant_items is not None:
-        yield _relevance_by_group(first, cuts[0])
+        yield from (_relevance_by_group(first, cut) for cut in sorted({cuts[0], cuts[-1]}))
     elif any(group.accuracy[cuts[0]].ndcg.value is not None for group in first.groups):
         by_group = Grid(
             "Accuracy in each group",

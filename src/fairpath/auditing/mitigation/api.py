@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from fairpath.auditing.mitigation.goal import check_counts, read_goal
-from fairpath.auditing.mitigation.held_out import Halves, chance_gap, measure, noise_gap
+from fairpath.auditing.mitigation.held_out import Halves, measure
 from fairpath.auditing.mitigation.input import People, read_people
 from fairpath.auditing.mitigation.options import MitigateOptions
 from fairpath.auditing.mitigation.report import mitigation_document
 from fairpath.auditing.mitigation.result import GroupChange, GroupRates, Mitigation
 from fairpath.auditing.mitigation.rule import GroupSteps, Rule, listed_steps
 from fairpath.core.arrays import Floats
+from fairpath.core.criteria import SELECTION
 from fairpath.core.scores import are_probabilities
+from fairpath.core.thresholds.chance import chance_gap, drawn_together
 from fairpath.core.thresholds.counts import Outcomes, ScoreCounts
 from fairpath.core.thresholds.goal import ROUNDING, Goal
 from fairpath.core.thresholds.lots import by_lot, choose_draws, win
@@ -52,7 +54,7 @@ def mitigate(options: MitigateOptions) -> MitigationReport:
     )
     goal, counts = replace(goal, current=people.threshold), people.counts
     check_counts(counts, people.names)
-    halves = Halves.of(counts, people.heads, options.seed)
+    halves = Halves.of(counts, people.heads, goal, options.seed)
     fair, single = fair_thresholds(counts, goal), single_threshold(counts, goal)
     unmended, expected = single.outcomes(counts), fair.outcomes(counts)
     _check_useful(expected.pooled(), unmended.pooled(), goal, options)
@@ -60,7 +62,8 @@ def mitigate(options: MitigateOptions) -> MitigationReport:
 
     left_alone = {*fair.steps} == {*single.steps}
     before = halves.measure(single_threshold, goal)
-    everyone = unmended.pooled()
+    everyone, known = unmended.pooled(), decided.group >= 0
+    *changes, unknown = _changes([*people.names, _UNKNOWN], decided, single, fair, chances, goal)
     result = Mitigation(
         goal=goal,
         rule=_named(fair, people, goal, options.seed),
@@ -69,14 +72,14 @@ def mitigate(options: MitigateOptions) -> MitigationReport:
         before=before,
         after=before if left_alone else halves.measure(fair_thresholds, goal),
         unmended=measure(unmended, goal, halves.judged),
-        fitted=measure(decided.outcomes(chances), goal, halves.judged),
+        fitted=measure(decided.take(known).outcomes(chances[known]), goal, halves.judged),
         chance_gap=chance_gap(expected.take(halves.judged), goal, options.seed, share=1 / 2),
-        noise_gap=noise_gap(unmended.take(halves.judged), goal, options.seed),
+        noise_gap=chance_gap(drawn_together(unmended.take(halves.judged), 0), goal, options.seed),
         small_groups=tuple(np.array(people.names)[~halves.judged].tolist()),
         curve=halves.curve(goal),
         same_for_all=(np.maximum(everyone.positives, everyone.negatives) / everyone.people).item(),
-        groups=_changes(people.names, decided, single, fair, chances, goal),
-        unknown=_unknown(people.unknown, single, fair, goal),
+        groups=tuple(changes),
+        unknown=None if known.all() else unknown,
         only_rate_held=_only_rate_held(fair, single, people, goal),
         synthetic=people.source.synthetic,
     )
@@ -117,15 +120,16 @@ def _check_useful(after: Outcomes, before: Outcomes, goal: Goal, options: Mitiga
 def _with_lots_drawn(
     fair: ThresholdRule, people: People, goal: Goal, seed: int
 ) -> tuple[ThresholdRule, ScoreCounts, Floats]:
-    """The rule with its draws, the people, and their chances: 0 or 1 wherever they have ids."""
-    counts = people.counts
+    """The rule with its draws, everyone, and their chances: 0 or 1 wherever they have ids."""
+    unknown = replace(people.unknown, group=np.full(len(people.unknown.score), -1))
+    everyone = people.counts.joined(unknown)
     if not fair.draws_lots or (found := people.drawn(fair)) is None:
-        return fair, counts, fair.chances(counts.group, counts.score)
+        return fair, everyone, fair.chances(everyone.group, everyone.score)
     drawn, keys = found
-    fair = choose_draws(fair, goal, fair.outcomes(counts), drawn, keys, seed).rule
-    rest = counts.take(
-        np.delete(np.arange(len(counts.score)), by_lot(fair, counts.group, counts.score))
-    )
+    known, expected = drawn.group >= 0, fair.outcomes(people.counts)
+    fair = choose_draws(fair, goal, expected, drawn.take(known), keys[known], seed).rule
+    rows = np.arange(len(everyone.score))
+    rest = everyone.take(np.delete(rows, by_lot(fair, everyone.group, everyone.score)))
     chances = fair.chances(rest.group, rest.score), win(fair, drawn.group, drawn.score, keys, seed)
     return fair, rest.joined(drawn), np.concatenate(chances)
 
@@ -166,15 +170,6 @@ def _only_rate_held(
     )
 
 
-def _unknown(
-    counts: ScoreCounts, single: ThresholdRule, fair: ThresholdRule, goal: Goal
-) -> GroupChange | None:
-    if not len(counts.score):
-        return None
-    own = ThresholdRule((fair.steps_of(-1),), blind=True)
-    return _changes([_UNKNOWN], counts, single, own, own.chances(None, counts.score), goal)[0]
-
-
 def _changes(
     names: list[str],
     counts: ScoreCounts,
@@ -183,10 +178,15 @@ def _changes(
     after: Floats,
     goal: Goal,
 ) -> tuple[GroupChange, ...]:
-    before = single.chances(None, counts.score)
+    """The last name is for the group -1."""
+    before, rows_by_lot = (
+        single.chances(None, counts.score),
+        by_lot(fair, counts.group, counts.score),
+    )
+    counts = replace(counts, group=counts.group % len(names), groups=len(names))
     better = before - after if goal.adverse else after - before
     gain, lose = (counts.by_group(change.clip(min=0)) for change in (better, -better))
-    drawn = counts.take(by_lot(fair, counts.group, counts.score))
+    drawn = counts.take(rows_by_lot)
     drawn_people = drawn.by_group(np.ones(len(drawn.score)))
     was, now = counts.outcomes(before), counts.outcomes(after)
 
@@ -194,7 +194,9 @@ def _changes(
         own = outcomes.take(slice(group, group + 1))
         errors = (own.rate(name).item() for name in ("true_positive_rate", "false_positive_rate"))
         known = (None if math.isnan(rate) else rate for rate in errors)
-        return GroupRates(own.selected.item(), goal.good_rate(own).item(), *known)
+        return GroupRates(
+            own.selected.item(), own.rate(SELECTION).item(), goal.good_rate(own).item(), *known
+        )
 
     return tuple(
         GroupChange(

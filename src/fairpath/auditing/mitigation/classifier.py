@@ -336,7 +336,7 @@ def _keys(X: Any, ids: Any, rows: Ints) -> Keys:
     texts = Table("`ids`", column.gather(rows).to_frame()).text("id")
     if texts.has_nulls():
         raise InputError("`ids` is missing for someone who is decided by lot. Give everyone an id.")
-    return id_keys(texts)
+    return id_keys(texts, "`ids`")
 
 
 def _row_keys(X: Any) -> Keys:

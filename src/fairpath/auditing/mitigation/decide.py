@@ -14,6 +14,7 @@ from fairpath.auditing.mitigation.rule import Rule, group_codes, id_keys
 from fairpath.auditing.mitigation.wording import gap_in_words, measure_name, target_in_words
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.scores import are_probabilities
+from fairpath.core.thresholds.chance import chance_gap, drawn_together
 from fairpath.core.thresholds.counts import Outcomes
 from fairpath.core.thresholds.goal import Goal
 from fairpath.core.thresholds.lots import by_lot, win
@@ -145,7 +146,8 @@ class _Decider:
             )
         if rule.version == 1:
             return _first_lots(ids, rule.seed) < rule.thresholds.chances(groups, scores)
-        return win(rule.thresholds, groups, scores, id_keys(ids), rule.seed)
+        keys = id_keys(ids, f"{table.name}: column '{self._id}'")
+        return win(rule.thresholds, groups, scores, keys, rule.seed)
 
     def notes(self) -> Iterator[str]:
         rule, people, selected = self._rule, self._people, self._selected
@@ -178,11 +180,15 @@ class _Decider:
         if goal.definition.needs_truth:
             yield f"To check {rule.criterion}, audit these decisions once their true outcomes are known."
             return
-        nobody = np.zeros(len(rule.groups))  # the selection rate does not tell the outcomes apart
-        gap = goal.gap(Outcomes(self._people[:-1], nobody, self._selected[:-1], nobody))
-        verdict = "meets" if goal.allows(gap) else "misses"
+        people, selected = self._people[:-1], self._selected[:-1]
+        nobody = np.zeros(len(people))  # the selection rate does not tell the outcomes apart
+        outcomes = Outcomes(people, nobody, selected, nobody).take(people > 0)
+        gap, verdict = goal.gap(outcomes), "which meets"
+        if not goal.allows(gap):
+            by_chance = chance_gap(drawn_together(outcomes, allowed / gap), goal, rule.seed)
+            verdict = "within chance of" if gap <= by_chance else "which clearly misses"
         yield (
-            f"The {measure_name(goal)} is {gap_in_words(gap, goal)}, which {verdict} the target of "
+            f"The {measure_name(goal)} is {gap_in_words(gap, goal)}, {verdict} the target of "
             f"{target_in_words(goal)}."
         )
 

@@ -14,7 +14,7 @@ from fairpath.core.arrays import Floats, Mask
 from fairpath.core.criteria import SELECTION
 from fairpath.core.groups import LARGE_GROUP
 from fairpath.core.thresholds.counts import Outcomes, ScoreCounts
-from fairpath.core.thresholds.goal import Goal
+from fairpath.core.thresholds.goal import ROUNDING, Goal
 from fairpath.core.thresholds.rule import ThresholdRule
 from fairpath.core.thresholds.search import fair_thresholds
 from fairpath.errors import InputError
@@ -23,8 +23,7 @@ _HALVINGS = 3
 _ONE_HALVING_FROM = 100_000  # rows; more would cost seconds and change little
 _CURVE_POINTS = 11
 _LEAST_CURVE = 0.05
-_SAMPLES = 1000
-_USUAL = 0.95  # of samples
+_FEWEST_IN_BASE = 30  # people whom a rate is a share of, for it to be judged
 type Fit = Callable[[ScoreCounts, Goal], ThresholdRule]
 
 
@@ -34,7 +33,7 @@ class Halves:
     judged: Mask  # (groups,) the large ones, if there are two
 
     @staticmethod
-    def of(counts: ScoreCounts, heads: Floats, seed: int) -> Halves:
+    def of(counts: ScoreCounts, heads: Floats, goal: Goal, seed: int) -> Halves:
         """`heads` are the people behind each row. Each group's outcomes are halved separately."""
         random, splits = np.random.default_rng(seed), []
         cells = 2 * counts.group + counts.positive
@@ -54,7 +53,9 @@ class Halves:
                 )
             one, other = _part(counts, shares), _part(counts, 1 - shares)
             splits += [(one, other), (other, one)]
-        large = np.bincount(counts.group, heads) >= LARGE_GROUP
+        everyone = replace(counts, weight=heads).outcomes(np.zeros(len(heads)))
+        bases = np.min([everyone.base(rate) for rate in goal.definition.rates], axis=0)
+        large = (everyone.people >= LARGE_GROUP) & (bases >= _FEWEST_IN_BASE)
         return Halves(splits, large if large.sum() > 1 else np.ones_like(large))
 
     def measure(self, fit: Fit, goal: Goal) -> Measured:
@@ -92,35 +93,8 @@ def measure(outcomes: Outcomes, goal: Goal, judged: Mask) -> Measured:
         selection_rate=selected,
         true_positive_rate=found,
         false_positive_rate=wrongly,
+        precision=everyone.true_positives.item() / max(everyone.selected.item(), ROUNDING),
         accuracy=right,
         balanced_accuracy=(found + 1 - wrongly) / 2,
         cost=(np.dot(goal.costs, errors) / everyone.people).item(),
-    )
-
-
-def chance_gap(outcomes: Outcomes, goal: Goal, seed: int, share: float = 1) -> float:
-    """The gap that 19 samples in 20 stay within, if these rates are true and `share` are measured."""
-    random = np.random.default_rng(seed)
-    cells = np.column_stack(
-        [
-            outcomes.true_positives,
-            outcomes.positives - outcomes.true_positives,
-            outcomes.false_positives,
-            outcomes.negatives - outcomes.false_positives,
-        ]
-    ).clip(min=0)
-    sizes = np.ceil(outcomes.people * share).astype(np.int64)
-    drawn = random.multinomial(
-        sizes, cells / cells.sum(axis=1, keepdims=True), (_SAMPLES, len(sizes))
-    )
-    found, missed, wrongly, rejected = drawn.T.astype(float)  # each (groups, samples)
-    samples = Outcomes(found + missed, wrongly + rejected, found, wrongly)
-    return float(np.quantile(goal.gap_between(goal.rates(samples)), _USUAL))
-
-
-def noise_gap(outcomes: Outcomes, goal: Goal, seed: int) -> float:
-    """The same for groups of these sizes that are all like everyone."""
-    shares = outcomes.people / outcomes.people.sum()
-    return chance_gap(
-        Outcomes(*(shares * total for total in vars(outcomes.pooled()).values())), goal, seed
     )

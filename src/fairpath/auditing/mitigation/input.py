@@ -56,7 +56,7 @@ class People:
         return [" × ".join(label) for label in self.labels]
 
     def drawn(self, thresholds: ThresholdRule) -> tuple[ScoreCounts, Keys] | None:
-        """Those whom the rule decides by lot, one a row, if all of them have an id."""
+        """Those whom the rule decides by lot, one a row, if all have an id. An unknown group is -1."""
         request = self.source.request
         if self.id is None or request.truth is None:
             return None
@@ -76,9 +76,10 @@ class People:
             self.counts.groups,
         )
         rows = by_lot(thresholds, near.group, near.score)
-        rows = rows[near.group[rows] >= 0]
         ids = table.text(self.id).gather(rows)
-        return None if ids.has_nulls() else (near.take(rows), id_keys(ids))
+        if ids.has_nulls():
+            return None
+        return near.take(rows), id_keys(ids, f"{table.name}: column '{self.id}'")
 
 
 def read_people(options: MitigateOptions) -> People:

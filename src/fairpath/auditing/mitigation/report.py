@@ -1,5 +1,6 @@
 """The report of a mitigation: who gains and who loses, what the rule achieves, and what it costs."""
 
+import math
 import textwrap
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -91,7 +92,7 @@ def mitigation_document(result: Mitigation, people: People) -> Document:
     examined += f". Truly positive means that {people.positive_means}"
     if goal.adverse:
         examined += ". Being selected is the harm"
-    context = (*_errors_in_words(result), *_unknown_in_words(result))
+    context = (*_errors_in_words(result), *_unknown_in_words(result), *_warnings(result))
     return document_of(
         f"Fair thresholds for {people.score}: {goal.criterion}",
         [
@@ -130,6 +131,11 @@ def _good_outcome(goal: Goal) -> str:
     return "spared" if goal.adverse else "selected"
 
 
+def _shares(group: GroupChange) -> tuple[str, str]:
+    """Selected, before and after."""
+    return f"{group.before.selection_rate:.1%}", f"{group.after.selection_rate:.1%}"
+
+
 def _who(result: Mitigation) -> str:
     """By people, and then by groups' rates: some can lose in a group that gains."""
     goal, selected = result.goal, _total(result, "after.selected")
@@ -138,20 +144,21 @@ def _who(result: Mitigation) -> str:
 
     def largest(groups: list[GroupChange]) -> str:
         return first_few(
-            f"{quoted(group.name)} from {group.before.good_outcome:.1%} to {group.after.good_outcome:.1%}"
+            f"{quoted(group.name)} from {_shares(group)[0]} to {_shares(group)[1]}"
             for group in sorted(groups, key=lambda group: -abs(group.gain - group.lose))
         )
 
+    moved = [group for group in result.groups if len(set(_shares(group))) > 1]
     moves = {
-        "rises": [group for group in result.groups if round(group.gain - group.lose) > 0],
-        "falls": [group for group in result.groups if round(group.gain - group.lose) < 0],
+        "rises": [group for group in moved if group.after.selected > group.before.selected],
+        "falls": [group for group in moved if group.after.selected < group.before.selected],
     }
     sentences = [
         f"Compared with {_before(goal)}, {_total(result, 'gain')} people gain and "
         f"{_total(result, 'lose')} lose."
     ]
     if clauses := [f"{verb} for {largest(groups)}" for verb, groups in moves.items() if groups]:
-        sentences.append(f"The share {_good_outcome(goal)} {'; it '.join(clauses)}.")
+        sentences.append(f"The share selected {'; it '.join(clauses)}.")
     sentences.append(
         f"The rule selects {selected} people, against {_total(result, 'before.selected')}."
     )
@@ -216,12 +223,24 @@ def _errors_in_words(result: Mitigation) -> Iterator[str]:
 def _unknown_in_words(result: Mitigation) -> Iterator[str]:
     if (unknown := result.unknown) is None or result.left_alone:
         return
-    people, good = counted(unknown.people, "person", "people"), _good_outcome(result.goal)
-    was, now = unknown.before.good_outcome, unknown.after.good_outcome
+    people, (was, now) = counted(unknown.people, "person", "people"), _shares(unknown)
     if unknown.gain or unknown.lose:
-        yield f"Of {people} of unknown group, {now:.1%} are {good}, against {was:.1%}."
+        yield f"Of {people} of unknown group, {now} are selected, against {was}."
     else:
-        yield f"Nothing changes for {people} of unknown group: {now:.1%} are {good}."
+        yield f"Nothing changes for {people} of unknown group: {now} are selected."
+
+
+def _warnings(result: Mitigation) -> Iterator[str]:
+    """What could rule the rule out. The cautions say more."""
+    goal, gap = result.goal, result.unmended.gap
+    if result.left_alone:
+        return
+    if not goal.allows(gap) and gap <= result.noise_gap:
+        yield "Chance alone could give the gap that it closes, so there may be nothing to mend."
+    if result.rule.draws_lots:
+        yield f"It draws lots for {_total(result, 'by_lot')} people."
+    if not goal.blind:
+        yield "Thresholds by group can be unlawful."
 
 
 def _cautions(result: Mitigation) -> Iterator[str]:
@@ -231,11 +250,6 @@ def _cautions(result: Mitigation) -> Iterator[str]:
     yield _BLIND if goal.blind else _UNLAWFUL
     if result.rule.draws_lots:
         yield _about_lots(result)
-    if not goal.allows(result.unmended.gap) and result.unmended.gap <= result.noise_gap:
-        yield (
-            f"Chance alone can give like groups of these sizes {gap_in_words(result.noise_gap, goal)}, "
-            "so there may be nothing to mend."
-        )
     yield from _reversal(result)
     if result.only_rate_held:
         yield (
@@ -244,7 +258,10 @@ def _cautions(result: Mitigation) -> Iterator[str]:
             "holds every score does better than giving everyone the same decision."
         )
     if after.balanced_accuracy - 1 / 2 < (before.balanced_accuracy - 1 / 2) / 2:
-        yield "The rule gives up over half of what the score knows: its decisions are near to a lottery."
+        yield (
+            "The rule gives up over half of what the score knows: balanced accuracy falls from "
+            f"{before.balanced_accuracy:.1%} to {after.balanced_accuracy:.1%}, where a coin gets 50%."
+        )
     net = [round(group.gain - group.lose) for group in result.groups]
     if min(net) < 0 and max(net) <= 0:
         yield "No group gains: the rule only takes away. Levelling up would let no group's chance fall."
@@ -255,10 +272,11 @@ def _cautions(result: Mitigation) -> Iterator[str]:
             f"limit, fit with a tighter {option} than you must meet. Larger groups also help: more "
             "rows, wider bands or fewer group columns."
         )
-    if small := [group.name for group in result.groups if group.people < LARGE_GROUP]:
+    tiny = (group.name for group in result.groups if group.people < LARGE_GROUP)
+    if small := result.small_groups or tuple(tiny):
         yield (
-            f"Groups under {LARGE_GROUP} people come as near to the target as whole people can, and "
-            f"chance shapes their thresholds: {some(small)}."
+            "Groups with few people behind their rates come as near to the target as whole people "
+            f"can, and chance shapes their thresholds: {some(small)}."
         )
 
 
@@ -279,6 +297,12 @@ def _about_lots(result: Mitigation) -> str:
         f"The rule draws lots for {_total(result, 'by_lot')} people, so two with the same score and "
         "group may get different decisions."
     )
+    lowest, certain = zip(
+        *(at.by_lot for at in result.rule.thresholds.steps if at.draws_lots), strict=True
+    )
+    low = "the lowest scores" if math.isinf(min(lowest)) else f"scores of {min(lowest):.3g}"
+    high = "the highest" if math.isinf(max(certain)) else f"{max(certain):.3g}"
+    lots += f" Lots reach from {low} up to {high}."
     if result.rule.id:
         return f"{lots} A person's lot follows from their '{result.rule.id}'."
     return (
@@ -298,13 +322,13 @@ def _gains(result: Mitigation) -> Grid:
     people, was, now = totals
     return Grid(
         f"From {_before(result.goal)} to the rule",
-        ["Group", "People", "Number selected", f"Share {good}", "Gain", "Lose", "By lot"],
+        ["Group", "People", "Number selected", "Share selected", "Gain", "Lose", "By lot"],
         [
             [
                 group.name,
                 f"{group.people:,}",
                 f"{group.before.selected:,.0f} → {group.after.selected:,.0f}",
-                _from_to(group.before.good_outcome, group.after.good_outcome),
+                " → ".join(_shares(group)),
                 *(f"{people:,.0f}" for people in (group.gain, group.lose, group.by_lot)),
             ]
             for group in _everyone(result)
@@ -351,6 +375,7 @@ def _before_and_after(result: Mitigation) -> Grid:
         "Selected": attrgetter("selection_rate"),
         _PASSED_OVER: _missed,
         _WRONGLY: _wrongly,
+        "Precision": attrgetter("precision"),
         "Accuracy": attrgetter("accuracy"),
         "Balanced accuracy": attrgetter("balanced_accuracy"),
     }
@@ -367,7 +392,7 @@ def _before_and_after(result: Mitigation) -> Grid:
         f"could still make the held-out figure {gap_in_words(result.chance_gap, goal)}."
     ]
     if result.small_groups:
-        notes.append(f"The first row leaves out groups under {LARGE_GROUP} people.")
+        notes.append(f"The first row leaves out the small groups: {some(result.small_groups)}.")
     return Grid(
         f"From {_before(goal)} to the rule, in all",
         ["Measure", "On this table", "On held-out people", "Target"],
@@ -411,8 +436,8 @@ def _changes_chart(result: Mitigation) -> Chart:
 
     panels = (
         panel(
-            _good_outcome(result.goal).capitalize(),
-            attrgetter("good_outcome"),
+            "Selected",
+            attrgetter("selection_rate"),
             attrgetter("people"),
         ),
         panel(_PASSED_OVER, _missed, attrgetter("positives")),

@@ -14,6 +14,7 @@ class Measured:
     selection_rate: float
     true_positive_rate: float
     false_positive_rate: float
+    precision: float
     accuracy: float
     balanced_accuracy: float
     cost: float  # of the errors, for each person
@@ -28,6 +29,7 @@ class CurvePoint:
 @dataclass(frozen=True)
 class GroupRates:
     selected: float  # people
+    selection_rate: float
     good_outcome: float  # the share selected, or the share spared if selection is the harm
     true_positive_rate: float | None
     false_positive_rate: float | None

@@ -22,9 +22,12 @@ from fairpath.report.files import as_json, write_text
 from fairpath.tables.genders import group_key, is_about_gender, label_key
 from fairpath.tables.groups import Bands, means_unknown
 from fairpath.tables.labels import some
-from fairpath.tables.table import Table
+from fairpath.tables.outcomes import NO_OUTCOME
+from fairpath.tables.table import Table, shorten
 
 FORMAT, VERSION = "fairpath rule", 2
+_ROUNDED_NUMBER = r"^\d[.,]\d{1,6}e\+\d+$"  # as Excel saves a long one
+_MANY_ROWS, _LARGE_SHARE = 25, 0.01  # of those decided by lot
 
 
 @dataclass(frozen=True)
@@ -185,7 +188,17 @@ def _labels(table: Table, column: GroupColumn) -> pl.Series:
     return text.replace({cell: respelt(cell) for cell in text.drop_nulls().unique()})
 
 
-def id_keys(ids: pl.Series) -> Keys:
+def id_keys(ids: pl.Series, called: str) -> Keys:
     """From ids as text. Case does not count, and 7, 7.0 and 00007 are one person."""
     plain = ids.str.to_lowercase().str.replace(r"^0*([0-9]+)(?:\.0+|,0{1,2})?$", "$1")
-    return np.fromiter(map(crc32, plain.cast(pl.Binary).to_list()), np.uint64, len(ids))
+    keys = np.fromiter(map(crc32, plain.cast(pl.Binary).to_list()), np.uint64, len(ids))
+    # A person may have a few rows. A placeholder would give many people one lot.
+    distinct, rows = np.unique_counts(keys)
+    is_common = rows >= max(_MANY_ROWS, _LARGE_SHARE * len(keys))
+    is_no_id = plain.is_in(NO_OUTCOME) | plain.str.contains(_ROUNDED_NUMBER)
+    for text in ids.filter(is_no_id.to_numpy() | np.isin(keys, distinct[is_common])).head(1):
+        raise InputError(
+            f"{called} holds {shorten(text)}, which does not tell people apart, so they would share "
+            "one lot. Give each an id of their own, and save long ones as text."
+        )
+    return keys
