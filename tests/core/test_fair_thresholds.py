@@ -206,3 +206,13 @@ def test_lots_are_uniform_and_unrelated_between_draws_and_seeds():
     drawn = np.vstack([lots(keys, seed, np.arange(2)[:, None]) for seed in range(2)])
     assert np.allclose(np.quantile(drawn, [0.1, 0.5, 0.9], axis=1).T, [0.1, 0.5, 0.9], atol=0.015)
     assert np.allclose(np.corrcoef(drawn), np.eye(4), atol=0.03)
+
+
+def test_lots_stay_near_the_cut_off():
+    random = np.random.default_rng(0)
+    group = np.arange(20_000) % 2
+    score = random.beta(1, 12, len(group))
+    truth = random.random(len(score)) < np.where(group, score, 0.5 * score + 0.04)
+    goal = Goal(criterion="separation", objective="same-number", current=0.2)
+    rule = fair_thresholds(ScoreCounts.of(group, score, truth), goal)
+    assert 0 < len(by_lot(rule, group, score)) < len(score) / 3

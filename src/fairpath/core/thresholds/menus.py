@@ -8,8 +8,10 @@ from scipy.optimize import isotonic_regression
 
 from fairpath.core.arrays import Floats, Ints
 from fairpath.core.thresholds.counts import Outcomes, ScoreCounts
+from fairpath.core.thresholds.goal import ROUNDING
 
 _MOST_BLIND_THRESHOLDS = 1_000
+_FAR = 30  # how much more the furthest person counts than the nearest
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,10 +49,14 @@ class Menu:
         return int(np.argmax(self.thresholds == self.today))
 
     @property
-    def moved(self) -> Floats:
-        """How many people each threshold treats otherwise than today's."""
+    def upheaval(self) -> Floats:
+        """How many people each threshold treats otherwise than today's, the further the worse.
+
+        Otherwise lots would give a small chance to everyone, and not a larger one to the few who
+        are near the cut-off.
+        """
         moved: Floats = np.abs(self.selected - self.selected[self.today_at])
-        return moved
+        return moved * (1 + _FAR * moved / max(self.pooled.people.item(), ROUNDING))
 
     def only(self, choices: Ints | slice) -> Menu:
         outcomes = replace(

@@ -183,7 +183,7 @@ def _solve(problem: _Problem) -> _Optimum:
         rows_of(block_diag(*map(np.ones, sizes))),
         per_person([at.selected for at in hulls], under - over),
     ]
-    losses = [_MOVING * hull.moved - gain(hull.outcomes, problem.costs) for hull in hulls]
+    losses = [_MOVING * hull.upheaval - gain(hull.outcomes, problem.costs) for hull in hulls]
     # The simplex method ends at a vertex, which mixes the fewest thresholds.
     solution = linprog(
         per_person(losses, _OFF_NUMBER * goal.keeps_number * (over + under))[0],
