@@ -5,7 +5,6 @@ import os
 import random
 import shutil
 import subprocess
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ import pytest
 import fairpath
 from fairpath.advice.advising.adviser import Adviser, AnswerError
 from fairpath.advice.advising.marks import Marked
-from fairpath.advice.advising.reasons import best_reasons, interest_names
+from fairpath.advice.advising.reasons import interest_names
 from fairpath.advice.advising.return_link import Link, asking_orders
 from fairpath.advice.recommender import load_adviser
 from fairpath.web.student.model_data import model_data
@@ -101,23 +100,6 @@ def model(request, raters, likers):
     return fairpath.train(raters, interests="Q1:Q16", method=method).model
 
 
-def is_a_tie(model, link, cards):
-    """Whether Python gives these cards' reasons too, once its effects move by a rounding error.
-
-    A trained model's weights are coarse, so one effect can exactly equal another, or the share of
-    it that is worth telling. Which reason is then told is down to rounding, in either language.
-    """
-    rng = np.random.default_rng(0)
-
-    def jittered(explanation):
-        parts = explanation.parts + rng.uniform(-1e-6, 1e-6, explanation.parts.shape)
-        return best_reasons(replace(explanation, parts=parts))
-
-    adviser = AdviserOfMarks(model, jittered)
-    tries = [adviser.cards(link) for _ in range(40)]
-    return all(any(card == one[place] for one in tries) for place, card in enumerate(cards))
-
-
 def test_the_same_majors_roles_reasons_and_codes(model):
     adviser, rng = AdviserOfMarks(model), random.Random(0)
     orders = asking_orders(adviser)
@@ -125,15 +107,8 @@ def test_the_same_majors_roles_reasons_and_codes(model):
     found = in_script(adviser, [link.code for link in links])
     assert [person["code"] for person in found] == [link.code for link in links]
     assert sum(bool(person["cards"]) for person in found) > 0.7 * PEOPLE
-    ties = 0
     for link, person in zip(links, found, strict=True):
-        cards, expected = person["cards"], adviser.cards(link)
-        assert [card[:2] for card in cards] == [card[:2] for card in expected], link.code
-        if cards != expected:
-            assert not model.subjects and is_a_tie(model, link, cards), (cards, expected)
-            ties += 1
-    print(f"{ties} of {PEOPLE} people have a reason that rounding decides")
-    assert ties <= PEOPLE / 50
+        assert person["cards"] == adviser.cards(link), link.code
 
 
 def test_the_script_catches_every_slip_of_one_character():

@@ -33,7 +33,8 @@ class Branding(BaseModel):
     language: str = "en"
     translations: Path | None = None
     allowed_origins: tuple[str, ...] = ()  # that may frame the app, or call its API
-    policies: dict[str, str] = {}  # addresses, by their links' words
+    # Addresses by their links' words, for each language's code. Those under "" are for the rest.
+    policies: dict[str, dict[str, str]] = {}
     send_to: str = ""  # a form or a mailbox that takes a student's link
 
 
@@ -66,11 +67,7 @@ def _checked(setting: str, value: Any, folder: Path, translations: Path | None) 
     if setting == "allowed_origins":
         return tuple(map(_origin, value if isinstance(value, list) else [value]))
     if setting == "policies":
-        if not isinstance(value, dict):
-            raise InputError(
-                'write each one like policies.Privacy = "https://example.edu/privacy".'
-            )
-        return {_text(words): _link(_text(address)) for words, address in value.items()}
+        return _policies(value, translations)
     text = _text(value)
     match setting:
         case "logo":
@@ -86,6 +83,19 @@ def _checked(setting: str, value: Any, folder: Path, translations: Path | None) 
         case "language":
             return _language(text, translations)
     return text
+
+
+def _policies(value: Any, translations: Path | None) -> dict[str, dict[str, str]]:
+    if not isinstance(value, dict):
+        raise InputError('write each one like policies.Privacy = "https://example.edu/privacy".')
+    found: dict[str, dict[str, str]] = {}
+    for key, own in value.items():
+        code, links = (
+            (_language(key, translations), own) if isinstance(own, dict) else ("", {key: own})
+        )
+        checked = {_text(words): _link(_text(address)) for words, address in links.items()}
+        found.setdefault(code, {}).update(checked)
+    return found
 
 
 def _other_settings(unknown: str) -> str:

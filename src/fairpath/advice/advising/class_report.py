@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fairpath.advice.advising.class_balance import FEWEST_COMPARED, ClassBalance, verdict
-from fairpath.advice.advising.handouts import StudentPage
+from fairpath.advice.advising.handouts import StudentPage, one_decimal
 from fairpath.advice.advising.people import Audience, Skipped
 from fairpath.advice.model.model import Model
 from fairpath.advice.starter.activities import SCALE
@@ -19,6 +19,7 @@ from fairpath.tables.labels import counted, some
 
 _MAJORS_LISTED = 12
 _MAJORS_NAMED = 3
+_ANOTHER_MODEL = "Another model made"  # how an audience's sentence about such links begins
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class ClassResult:
     balances: list[ClassBalance]
     college: str = ""
     unmatched: tuple[str, ...] = ()  # sentences about columns of answers that were not read
+    foreign: tuple[str, ...] = ()  # sentences about links that another model made
 
 
 class ClassReport(Report[ClassResult]):
@@ -47,6 +49,7 @@ class ClassReport(Report[ClassResult]):
         pages = template.render(
             students=self.result.students,
             college=self.result.college,
+            one_decimal=one_decimal,
             highest=SCALE.high,
             synthetic=SYNTHETIC if self.document.synthetic else "",
         )
@@ -64,8 +67,10 @@ def class_report(
     synthetic: bool,
 ) -> ClassReport:
     college = model.catalogue.college_name
+    foreign = tuple(said for said in everyone.repeats if said.startswith(_ANOTHER_MODEL))
+    repeats = [said for said in everyone.repeats if said not in foreign]
     result = ClassResult(
-        students, everyone.skipped, everyone.repeats, balances, college, everyone.unmatched
+        students, everyone.skipped, repeats, balances, college, everyone.unmatched, foreign
     )
     sections = [
         Section("To follow up", _follow_up(result), brief=True),
@@ -128,6 +133,8 @@ def _answer(result: ClassResult) -> str:
     matters = [f"{counted(count, 'student')} {what}" for what, count in counts.items() if count]
     if result.repeats:
         matters.append("rows that may be repeats")
+    if result.foreign:
+        matters.append("links that another model made")
     if result.unmatched:
         matters.append("columns that match no question")
     follow_up = f"To follow up: {'; '.join(matters)}." if matters else "Nothing needs following up."
@@ -140,7 +147,7 @@ def _follow_up(result: ClassResult) -> list[Part]:
     rows = [[person.name or person.id, f"No list: {person.reason}."] for person in result.skipped]
     rows += [[student.name, student.remark] for student in result.students if student.remark]
     grids = [Grid("To follow up", ["Student", "Why"], rows, words=2)] if rows else []
-    return [*grids, *map(Finding, [*result.unmatched, *result.repeats])]
+    return [*grids, *map(Finding, [*result.unmatched, *result.foreign, *result.repeats])]
 
 
 def _times_shown(students: list[StudentPage]) -> Counter[str]:
@@ -167,7 +174,9 @@ def _shown(students: list[StudentPage]) -> list[Part]:
             scores.setdefault(f"{theme.name}: {theme.meaning}", []).append(theme.score)
     means = {theme: sum(given) / len(given) for theme, given in scores.items()}
     if means:
-        rows = [[theme, f"{means[theme]:.1f}"] for theme in sorted(means, key=lambda t: -means[t])]
+        rows = [
+            [theme, one_decimal(means[theme])] for theme in sorted(means, key=lambda t: -means[t])
+        ]
         header = ["Theme", "Average, from 1 (dislike) to 5 (enjoy)"]
         raters = counted(sum(bool(student.themes) for student in students), "student")
         parts.append(Grid("Interests", header, rows, f"Of the {raters} who rated the activities."))

@@ -1,6 +1,7 @@
 """What each student's page says. No group reaches it."""
 
 from dataclasses import dataclass
+from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 import polars as pl
@@ -26,7 +27,7 @@ from fairpath.core.interests import Ratings
 class ShownMajor:
     name: str
     role: Role
-    why: str  # the role, as a sentence
+    why: str  # the role, as a sentence; empty for a major that nothing points to
     reasons: list[str]  # things enjoyed, in the questions' own words
     no_reason: str  # says so when a model that gives reasons finds none
     description: str
@@ -54,6 +55,11 @@ class StudentPage:
     remark: str  # what they should know about how their answers were read
 
 
+def one_decimal(score: float) -> str:
+    """A half rounds up, as it does in the app."""
+    return str(Decimal(score).quantize(Decimal("0.1"), ROUND_HALF_UP))
+
+
 def student_pages(
     model: Model,
     everyone: Audience,
@@ -74,7 +80,9 @@ def student_pages(
         told = [one.text for one in reasons_at(model, reasons, student, place)] if reasons else []
         no_reason = NO_REASON if reasons and not told else ""
         entry = model.catalogue.entry(name)
-        return ShownMajor(name, role, WHY[role], told, no_reason, description_of(entry), entry.url)
+        # Some major always ranks first, so closeness takes a reason too.
+        why = "" if model.subjects and no_reason and role != "lifted" else WHY[role]
+        return ShownMajor(name, role, why, told, no_reason, description_of(entry), entry.url)
 
     def themes(student: int) -> list[ThemeMean]:
         if not (isinstance(interests, Ratings) and rated[student]):

@@ -9,6 +9,7 @@ import numpy as np
 
 from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.advising.marks import Marked
+from fairpath.advice.advising.reasons import topic_texts
 from fairpath.advice.advising.return_link import (
     AskingOrder,
     DamagedLinkError,
@@ -76,7 +77,7 @@ def _marked(model: Model, links: Sequence[Link | None]) -> Marked:
     if not (model.subjects and any(given)):
         return Marked()
     topics = model.subjects.topics
-    labels = dict(zip(topics, (*model.subjects.labels, *model.subjects.sources), strict=True))
+    labels = dict(zip(topics, topic_texts(model), strict=True))
 
     def listed(marks: dict[str, int], wanted: int) -> str:
         return "; ".join(labels[topic] for topic, mark in marks.items() if mark == wanted)

@@ -23,6 +23,7 @@ from fairpath.translatable import gettext_noop as _
 
 MOST_REASONS = 3
 _WORTH_TELLING = 0.3  # of the effect of the major's strongest reason
+_TIE = 1e-5  # effects this close are equal, so that rounding chooses no reason
 _MANY_ANSWERS = 10
 _FAINT = 0.1  # on a logit; such an effect is mostly noise
 _BLOCK_CELLS = 200_000  # parts worked out at a time
@@ -38,7 +39,6 @@ WHY: dict[Role, str] = {
 Mark = Literal["love", "curious"]
 MARKS: dict[float, Mark] = {LOVE: "love", CURIOUS: "curious"}
 NO_REASON = _("No one thing that you enjoy points here. It comes from your answers as a whole.")
-OWN_WORDS = _("Words that you typed")  # that name the major
 SAYS_LITTLE = (
     "These answers are all, or nearly all, the same, so they say little about what would fit."
 )
@@ -77,12 +77,15 @@ def interest_names(model: Model) -> tuple[str, ...]:
 
 def interest_texts(model: Model) -> tuple[str, ...]:
     """The same, in the words that a person knows them by."""
-    topics = (
-        [*model.subjects.labels, *[OWN_WORDS] * len(model.subjects.sources)]
-        if model.subjects
-        else []
-    )
-    return (*model.instrument.wording.values(), *topics)
+    return (*model.instrument.wording.values(), *topic_texts(model))
+
+
+def topic_texts(model: Model) -> tuple[str, ...]:
+    """Subjects by their labels, and majors by the college's names for them."""
+    if not model.subjects:
+        return ()
+    own, sources = model.catalogue.own_names, model.subjects.sources
+    return (*model.subjects.labels, *([own.get(one, one) for one in sources] if own else sources))
 
 
 def roles(ranking: Ranking) -> Ints:
@@ -117,8 +120,8 @@ def _distinctive(explanation: Explanation) -> Floats:
     effects = explanation.parts * explanation.enjoyed[:, None, :]
     usual = effects[:, :SHOWN].mean(axis=1, keepdims=True)
     strongest = effects.max(axis=2, keepdims=True)
-    sets_apart = (effects > usual) & (effects >= _WORTH_TELLING * strongest)
-    return np.where(sets_apart | (effects == strongest), effects, 0)
+    sets_apart = (effects > usual + _TIE) & (effects >= _WORTH_TELLING * strongest - _TIE)
+    return np.where(sets_apart | (effects >= strongest - _TIE), effects, 0)
 
 
 def find_reasons(
@@ -141,9 +144,9 @@ def find_reasons(
             merits = np.where(np.abs(explanation.parts) < _FAINT, 0, merits)
         rows, places = np.arange(len(people))[:, None], np.arange(majors.shape[1])
         for slot in range(MOST_REASONS):
-            best = merits.argmax(axis=2)
+            best = (merits >= merits.max(axis=2, keepdims=True) - _TIE).argmax(axis=2)
             found.items[people, :, slot] = np.where(
-                merits[rows, places, best] > 0, explanation.items[rows, best], -1
+                merits[rows, places, best] > _TIE, explanation.items[rows, best], -1
             )
             found.answers[people, :, slot] = explanation.answers[rows, best]
             found.effects[people, :, slot] = explanation.parts[rows, places, best]

@@ -29,6 +29,13 @@ class Catalogue:
         return self._by_major.get(major) or Entry(major, (major,))
 
     @cached_property
+    def own_names(self) -> dict[str, str]:
+        """The college's name for each major that one of its own is, or is mainly based on."""
+        based = {entry.based_on[0]: entry.major for entry in self.entries[::-1] if entry.based_on}
+        same = {name: entry.major for entry in self.entries[::-1] if (name := known_as(entry))}
+        return based | same
+
+    @cached_property
     def _by_major(self) -> dict[str, Entry]:
         return {entry.major: entry for entry in self.entries}
 

@@ -57,7 +57,7 @@ class Lexicon:
 
     def __init__(self, content: str) -> None:
         tables = tomllib.loads(content)
-        grammar = {
+        self.grammar = grammar = {
             kind: {plain(word) for word in chain(*languages.values())}
             for kind, languages in tables["grammar"].items()
         }

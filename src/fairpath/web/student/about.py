@@ -17,6 +17,7 @@ class About:
     rule: Literal["lifts", "parity"] | None
     keep: int  # places that go by fit alone
     fit_floor: float
+    lifts_unsupported: bool  # a major that no interest leads to may be moved up
     projected: bool
     explains: bool
     has_facts: bool
@@ -43,6 +44,7 @@ def about(model: Model, majors: Collection[MajorInfo]) -> About:
         rule=rule,
         keep=model.terms[-1].keep,
         fit_floor=offsets.terms.fit_floor if isinstance(offsets, Lifts) else FIT_FLOOR,
+        lifts_unsupported=model.terms[-1].lifts_unsupported or not model.subjects,
         projected=len(model.directions) > 0,
         explains=is_explainable(model),
         has_facts=any(info.has_facts for info in majors),

@@ -17,11 +17,14 @@ def brand_context(request: HttpRequest) -> dict[str, Any]:
         "logo": logo_name(brand.logo) if brand.logo else "",
         "welcome": _worded(brand.welcome),
         "contact": _worded(brand.contact),
+        "policies": _in_language(brand.policies) or {},
     }
 
 
 def _worded(wording: Wording) -> str:
-    if isinstance(wording, str):
-        return wording
-    codes = (get_language(), settings.LANGUAGE_CODE, *wording)
-    return next((wording[code] for code in codes if code in wording), "")
+    return wording if isinstance(wording, str) else _in_language(wording) or ""
+
+
+def _in_language[Value](by_code: dict[str, Value]) -> Value | None:
+    codes = (get_language(), "", settings.LANGUAGE_CODE, *by_code)
+    return next((by_code[code] for code in codes if code in by_code), None)

@@ -32,7 +32,7 @@ from fairpath.web.privacy import CONTENT_POLICY
 from fairpath.web.student import search_data
 from fairpath.web.student.about import about
 from fairpath.web.student.major_info import MajorInfo, info_by_major
-from fairpath.web.student.model_data import Json, model_data, why_not_in_script
+from fairpath.web.student.model_data import Json, absent_majors, model_data, why_not_in_script
 
 INDEX = "index.html"
 # One document is at all of these, so that going back and forth among them keeps every answer.
@@ -96,7 +96,7 @@ class AppFiles:
             "model.json": _json(lambda: model_data(self._adviser) | self._texts()),
             "cards.json": _json(self._parts, "card"),
             "columns.json": _json(self._parts, "column"),
-            "words.json": _json(search_data.words_data, self._topics, [*self._majors.values()]),
+            "words.json": _json(search_data.words_data, self._model, [*self._majors.values()]),
         }
 
     def _page(self, page: str, template: str, own: Callable[[], Json]) -> bytes:
@@ -123,12 +123,10 @@ class AppFiles:
         return render_to_string(f"student/{template}.html", context | own(), request).encode()
 
     def _texts(self) -> Json:
-        subjects = self._model.subjects
-        topics = [*subjects.labels, *subjects.sources] if subjects and self._topics else []
+        interests = (*interest_texts(self._model), *absent_majors(self._model))
         return {
             "names": [model_text(major) for major in self._model.majors],
-            "interestTexts": [model_text(text) for text in interest_texts(self._model)],
-            "topicTexts": [model_text(text) for text in topics],
+            "interestTexts": [model_text(text) for text in interests],
             "choiceTexts": [model_text(choice.label) for choice in self._adviser.choices],
         }
 

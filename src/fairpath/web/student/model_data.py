@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.reasons import is_explainable
 from fairpath.advice.advising.return_link import (
     MAJOR_WIDTH,
     TOPIC_WIDTH,
@@ -16,6 +17,7 @@ from fairpath.advice.advising.return_link import (
 from fairpath.advice.model.forms import Form
 from fairpath.advice.model.model import SHARED_HEAD, Model
 from fairpath.advice.model.subjects import Subjects
+from fairpath.advice.starter.facts import all_facts
 from fairpath.core.arrays import Floats
 from fairpath.core.completing_encoder import CompletingEncoder
 from fairpath.core.linear_encoders import LikesEncoder, RatingsEncoder
@@ -37,6 +39,7 @@ def why_not_in_script(model: Model) -> str | None:
 
 def model_data(adviser: Adviser) -> Json:
     model, orders = adviser.model, asking_orders(adviser)
+    topics = orders[0].topics
     return {
         "fingerprint": orders[0].model,
         "items": model.items,
@@ -44,14 +47,44 @@ def model_data(adviser: Adviser) -> Json:
         "orders": [_order(order, model) for order in orders],
         "majors": model.majors,
         "majorHashes": [hashed(major, MAJOR_WIDTH) for major in model.majors],
-        "topicHashes": [hashed(topic, TOPIC_WIDTH) for topic in orders[0].topics],
+        "topicHashes": [hashed(topic, TOPIC_WIDTH) for topic in (*topics, *absent_majors(model))],
+        "firstAbsent": len(topics),
+        "elsewhere": {name: _elsewhere(model, name) for name in model.level_names},
         "levels": model.level_names,
         "places": model.places,
         "keep": model.terms[-1].keep,
         "fewestAnswers": model.instrument.fewest_answers,
         "readsLikes": model.scale is None,
+        "explains": is_explainable(model),
         "weights": None if why_not_in_script(model) else _weights(adviser),
     }
+
+
+def absent_majors(model: Model) -> list[str]:
+    """Those that a student's words can name, and that the college lacks.
+
+    The app marks them like any topic, so that it can say so again when the link is opened.
+    """
+    if not (model.subjects and model.takes_subjects):
+        return []
+    offered = {*model.subjects.sources, *model.programmes, *model.catalogue.own_names}
+    return [major for major in all_facts() if major not in offered]
+
+
+def _elsewhere(model: Model, name: str) -> Json:
+    """For each topic whose main majors the level lacks: a level that has some, and their topics."""
+    offered = {level.name: set(level.majors.tolist()) for level in model.levels}
+    if not model.subjects or name not in offered:
+        return {}
+    offered[model.level] = set(range(len(model.majors)))
+    found, first = {}, len(model.subjects.names)
+    for topic, links in enumerate(model.subjects.topic_links):
+        main = [at for at in (-model.shares).argsort().tolist() if links[at] == links.max()]
+        if offered[name].isdisjoint(main):
+            level = next(other for other, majors in offered.items() if majors.intersection(main))
+            topics = [first + at for at in main if at in offered[level]]
+            found[str(topic)] = {"level": level, "topics": topics}
+    return found
 
 
 def _order(order: AskingOrder, model: Model) -> Json:
@@ -74,7 +107,6 @@ def _weights(adviser: Adviser) -> Json:
         if isinstance(encoder, CompletingEncoder)
         else None,
         "rarity": _short(encoder.rarity) if isinstance(encoder, LikesEncoder) else None,
-        "explains": encoder is not None,
         "head": _short((_basis(model) @ head.weights).T),
         "popularity": model.popularity,
         "subjects": model.subjects and _subjects(model.subjects),

@@ -8,10 +8,11 @@ from typing import Any
 
 from django.utils.translation import get_language, gettext
 
+from fairpath.advice.model.model import Model
 from fairpath.advice.model.subjects import LOVE
 from fairpath.advice.recommender import load
 from fairpath.advice.starter.colleges import College, college_by_id, colleges_awarding, directory
-from fairpath.advice.starter.lexicon import lexicon, plain
+from fairpath.advice.starter.lexicon import Reading, lexicon, plain
 from fairpath.advice.starter.outlook import outlook_of
 from fairpath.advice.starter.subjects import SUBJECTS
 from fairpath.advice.starter.suggestions import STARTER_ALIASES
@@ -19,43 +20,58 @@ from fairpath.tables.majors import read_aliases
 from fairpath.tables.reading import read_table
 from fairpath.web.languages.offered import model_text
 from fairpath.web.student.major_info import MajorInfo
+from fairpath.web.student.model_data import absent_majors
+
+_GRAMMAR = "small", "filler", "conjunctions", "negations", "verdicts"
 
 
-def words_data(topics: Sequence[str], majors: Sequence[MajorInfo]) -> dict[str, Any]:
+def words_data(model: Model, majors: Sequence[MajorInfo]) -> dict[str, Any]:
     """Each phrase with what the lexicon reads in it: the marks that it gives, and its majors.
 
     Phrases in the page's language come first.
     """
     known, language = lexicon().phrases, (get_language() or "").partition("-")[0]
     labels = {model_text(label): name for name, label in SUBJECTS.items()}
-    phrases = chain(labels, known.get(language, ()), SUBJECTS, *known.values())
-    meanings: dict[tuple[str, ...], int] = {}
+    phrases = chain(labels, known.get(language, ()), SUBJECTS, SUBJECTS.values(), *known.values())
+    meanings: dict[Reading, int] = {}
     words: dict[str, tuple[str, int]] = {}
     for phrase in phrases:
-        if meant := _topics_of(labels.get(phrase, phrase)):
-            words.setdefault(plain(phrase), (phrase, meanings.setdefault(meant, len(meanings))))
+        reading = _reading_of(phrase)
+        if phrase in labels and (reading.unknown or labels[phrase] not in reading.topics):
+            reading = _reading_of(labels[phrase])
+        if reading.topics:
+            words.setdefault(plain(phrase), (phrase, meanings.setdefault(reading, len(meanings))))
 
+    absent = absent_majors(model)
+    topics = (*(model.subjects.topics if model.subjects else ()), *absent)
     topic_at = {topic: at for at, topic in enumerate(topics)}
     majors_at = defaultdict(list)
     for at, info in enumerate(majors):
         for name in {*info.based_on, info.main.name if info.main else info.major}:
             majors_at[name].append(at)
 
-    def described(meant: tuple[str, ...]) -> dict[str, Any]:
-        times = Counter(meant)
+    def described(reading: Reading) -> dict[str, Any]:
+        times = Counter(reading.topics)
         named = [topic for topic in times if topic not in SUBJECTS]
         about = named or chain(*(_majors_about()[subject] for subject in times))
+        # A word lacks nothing if the college has one of the majors that it names.
+        lacking = set(chain(*filter(set(absent).issuperset, reading.named)))
+        marked = [one for one in times if one in topic_at and (one in lacking or one not in absent)]
         return {
-            "marks": [(topic_at[one], min(times[one], LOVE)) for one in times if one in topic_at],
+            "marks": [(topic_at[one], min(times[one], LOVE)) for one in marked],
             "majors": list(dict.fromkeys(at for name in about for at in majors_at[name])),
         }
 
-    return {"words": list(words.values()), "meanings": list(map(described, meanings))}
+    return {
+        "words": list(words.values()),
+        "meanings": list(map(described, meanings)),
+        "grammar": {kind: sorted(lexicon().grammar[kind]) for kind in _GRAMMAR},
+    }
 
 
 @cache
-def _topics_of(phrase: str) -> tuple[str, ...]:
-    return lexicon().read(phrase).topics
+def _reading_of(phrase: str) -> Reading:
+    return lexicon().read(phrase)
 
 
 @cache

@@ -1,7 +1,7 @@
 // The list of all majors, and its search.
 import { best } from "./model.js";
-import { address, all, carry, fill, on, one, parameters, remember, student, suggestions } from "./page.js";
-import { holds, lookUp, plain } from "./words.js";
+import { address, all, carry, fill, lexicon, on, one, parameters, remember, student, suggestions } from "./page.js";
+import { holds, plain } from "./words.js";
 
 const [GUESS, ROOT_LETTERS, WORDS_GUESSED_FROM] = [1, 5, 3];
 const box = one("#search");
@@ -19,13 +19,11 @@ let byFit = ranks.size > 0;
 
 /** How surely a row is what was typed: 0 if not at all. @param {string} typed */
 async function matcher(typed) {
-  const words = await lookUp(typed);
-  const meant = words[0]?.key === typed ? words[0].majors : [];
-  const guessed = meant.length ? [] : words.slice(0, WORDS_GUESSED_FROM).flatMap((word) => word.majors);
-  const roots = typed
-    .split(" ")
-    .map((word) => word.slice(0, ROOT_LETTERS))
-    .join(" ");
+  const words = await lexicon();
+  const meant = words.find(typed)?.majors ?? [];
+  const guesses = meant.length ? [] : words.guess(typed).slice(0, WORDS_GUESSED_FROM);
+  const guessed = guesses.flatMap((word) => word.majors);
+  const roots = typed.replace(/\S+/g, (word) => word.slice(0, ROOT_LETTERS));
   return (/** @type {typeof rows[0]} */ { major, names, others, description }) => {
     if (names.includes(typed)) return 5;
     if (meant.includes(major)) return 4 - meant.indexOf(major) / meant.length;

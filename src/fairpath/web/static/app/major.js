@@ -1,5 +1,5 @@
 // A major's page: how well it fits the student, and the colleges that award it.
-import { best, STRONG } from "./model.js";
+import { best } from "./model.js";
 import * as page from "./page.js";
 import { holds, plain } from "./words.js";
 
@@ -18,9 +18,7 @@ async function drawFit() {
   const [towards, away] = [entry.reasons(), entry.against()];
   page.listReasons(one("#towards"), towards);
   page.listReasons(one("#away"), away);
-  // Some major always ranks first, so closeness takes a reason too.
-  const hasReason = towards.some(({ link }) => !model.weights?.subjects || link(entry.source) >= STRONG);
-  const isClose = hasReason && entry.fit >= CLOSE * Math.max(...list.map(({ fit }) => fit));
+  const isClose = entry.isBacked() && entry.fit >= CLOSE * Math.max(...list.map(({ fit }) => fit));
   fill(one("#fit"), {
     rank: entry.fitRank,
     total: list.length,

@@ -1,13 +1,13 @@
 // One student's list, as Python makes it in advice/model, core/reranking and advising/reasons.py.
 // A test holds the two equal. Fits are rounded to single precision where Python's are.
 export const [CURIOUS, LOVE] = [1, 2];
-export const STRONG = 2;
-const [MAIN, NAMED] = [3, 4]; // links
+const [STRONG, MAIN, NAMED] = [2, 3, 4]; // links
 const FOCUSED_SUPPORT = 5;
 const ECHO = 0.25;
 const OUT_OF_REACH = 1000;
 const [PARITY_CANDIDATES, PARITY_FLOOR] = [30, 0.2];
 const [MOST_REASONS, SHOWN, WORTH_TELLING] = [3, 3, 0.3];
+const TIE = 1e-5; // effects this close are equal
 const { fround, max, min } = Math;
 
 /** @param {number[]} values */
@@ -77,8 +77,9 @@ export function advise(model, weights, student) {
   }
   const list = [...new Set([...first, ...byFit])];
   const closestAt = list.indexOf(byFit[0]);
-  const told = weights.explains ? interests : [];
+  const told = model.explains ? interests : [];
   return list.map((one, place) => {
+    const reasons = () => reasonsFor(one.source, told, subjects ? null : list.slice(0, SHOWN));
     const fitRank = byFit.indexOf(one) + 1;
     const isLifted = place < closestAt || fitRank > max(place + 1, level.terms.places);
     return {
@@ -86,8 +87,9 @@ export function advise(model, weights, student) {
       role: isLifted ? "lifted" : fitRank === 1 ? "closest" : "close",
       fitRank,
       fit: one.fit,
-      source: one.source,
-      reasons: () => reasonsFor(one.source, told, subjects ? null : list.slice(0, SHOWN)),
+      reasons,
+      // Some major always ranks first, so closeness takes a reason too.
+      isBacked: () => reasons().some(({ link }) => !subjects || link(one.source) >= STRONG),
       against: () => dislikesAgainst(one.source, told, model),
     };
   });
@@ -259,8 +261,18 @@ function atParity(byFit, prices, leaning) {
 }
 
 /** @type {(interests: Interest[], merit: (one: Interest) => number) => Interest[]} */
-const mostTelling = (interests, merit) =>
-  best(interests, merit).filter((one, at) => at < MOST_REASONS && merit(one) > 0);
+function mostTelling(interests, merit) {
+  const left = new Map(interests.map((one) => [one, merit(one)]));
+  const told = [];
+  while (told.length < MOST_REASONS) {
+    const most = max(...left.values());
+    const next = left.entries().find(([, value]) => value >= most - TIE && value > TIE);
+    if (!next) break;
+    told.push(next[0]);
+    left.delete(next[0]);
+  }
+  return told;
+}
 
 /**
  * The things enjoyed that are linked to it or, without links, that set it apart from the top majors.
@@ -272,8 +284,8 @@ function reasonsFor(source, interests, top) {
     const strongest = max(...enjoyed.map((one) => one.part(source)));
     return mostTelling(enjoyed, ({ part }) => {
       const usual = sum(top.map((other) => part(other.source))) / top.length;
-      const setsApart = part(source) > usual && part(source) >= WORTH_TELLING * strongest;
-      return setsApart || part(source) === strongest ? part(source) : 0;
+      const setsApart = part(source) > usual + TIE && part(source) >= WORTH_TELLING * strongest - TIE;
+      return setsApart || part(source) >= strongest - TIE ? part(source) : 0;
     });
   }
   const needed = enjoyed.some((one) => one.link(source) >= STRONG) ? STRONG : 1;

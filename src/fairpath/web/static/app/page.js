@@ -2,6 +2,7 @@
 // All words come from the templates: the script only fills them in, and shows or hides them.
 import { decode, encode, LinkError, newcomer } from "./link.js";
 import { advise, best, CURIOUS, hasEnoughAnswers, LOVE } from "./model.js";
+import { Lexicon } from "./words.js";
 
 /** @type {(selector: string, within?: ParentNode) => HTMLInputElement[]} */
 export const all = (selector, within = document) => /** @type {any} */ ([...within.querySelectorAll(selector)]);
@@ -32,6 +33,14 @@ export function fill(within, values) {
   return within;
 }
 
+/** Moves only what has to move, since layout is most of a change's cost. @type {(parent: Element, parts: Element[]) => void} */
+export function arrange(parent, parts) {
+  for (const old of [...parent.children]) if (!parts.includes(old)) old.remove();
+  for (const [at, part] of parts.entries()) {
+    if (parent.children[at] !== part) parent.insertBefore(part, parent.children[at] ?? null);
+  }
+}
+
 /** @type {(html: string) => HTMLElement} */
 export const parsed = (html) =>
   /** @type {any} */ (Object.assign(document.createElement("template"), { innerHTML: html }).content.firstElementChild);
@@ -52,6 +61,24 @@ export async function load(path, base = home, options = {}) {
   if (!response.ok) throw new Error(`${path}: ${response.status}`);
   return response.json();
 }
+
+/** @type {Promise<Lexicon> | undefined} */
+let loading;
+export function lexicon() {
+  loading ??= load("words.json").then((words) => new Lexicon(words));
+  loading.catch(() => (loading = undefined)); // the next letter tries again
+  return loading;
+}
+
+// One student's history entries share a visit. Any other entry, or a pasted link, is someone else's.
+export const visit = history.state ?? Math.random();
+let isLeaving = false;
+addEventListener("popstate", (event) => {
+  if (history.state === visit) return;
+  event.stopImmediatePropagation();
+  isLeaving = true;
+  location.reload();
+});
 
 on("click", ".print", () => print());
 on("click", "a[href^='#']", (link, event) => {
@@ -80,7 +107,7 @@ export function carry() {
   for (const link of all("a[hreflang]")) link.setAttribute("href", inLanguage(link.lang));
 }
 // The steps change the address's depth without loading a page, which would break relative links.
-for (const link of all("link[rel=icon], footer a")) {
+for (const link of all("link[rel=icon], footer a, .start-over")) {
   link.setAttribute("href", new URL(link.getAttribute("href") ?? "", location.href).href);
 }
 carry();
@@ -124,12 +151,11 @@ student.language = language;
 export function remember(others = {}) {
   const isNew = !student.answers.size && !student.marks.size && !carried.a && !parameters().has("lang");
   if (!isNew || student.level !== model.levels[0]) carried.a = encode(model, student);
-  history.replaceState("ours", "", address(here(), others));
-  fill(document, { hasBegun: student.marks.size || hasEnoughAnswers(model, student) });
+  if (!isLeaving) history.replaceState(visit, "", address(here(), others));
+  const [marked, answered] = [student.marks.size, student.answers.size];
+  fill(document, { answered, hasTold: marked || answered, hasBegun: marked || hasEnoughAnswers(model, student) });
   carry();
 }
-// Someone pasted another link over this one.
-addEventListener("hashchange", () => history.state ?? location.reload());
 
 /** @returns {Promise<Suggestion[]>} */
 export async function suggestions(level = student.level) {
@@ -145,21 +171,25 @@ export async function suggestions(level = student.level) {
     role: entry.role,
     fitRank: byFit.indexOf(entry) + 1,
     fit: entry.score,
-    source: -1,
     reasons: () => entry.reasons.map((/** @type {any} */ told) => ({ ...told, id: model.items.indexOf(told.item) })),
     against: () => [],
+    isBacked: () => entry.reasons.length > 0,
   }));
 }
 
 /** @type {(list: Element, interests: Interest[]) => void} */
 export function listReasons(list, interests) {
-  const rows = interests.map(({ id, answer, isMark }) =>
+  const told = interests.map(({ id, answer }) => [id, answer]).join();
+  if (list.getAttribute("data-told") === told) return;
+  list.setAttribute("data-told", told);
+  const rows = interests.map(({ id, answer, isMark, namesAMajor }) =>
     copyOf("reason", {
       text: model.interestTexts[id],
+      namesAMajor,
       answer: isMark ? "" : model.choiceTexts[model.choices.indexOf(answer)],
       love: isMark && answer === LOVE,
       curious: isMark && answer === CURIOUS,
     }),
   );
-  if (rows.map((row) => row.outerHTML).join("") !== list.innerHTML) list.replaceChildren(...rows);
+  list.replaceChildren(...rows);
 }

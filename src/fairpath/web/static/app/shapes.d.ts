@@ -9,16 +9,18 @@ interface Model {
   majors: string[];
   majorHashes: string[];
   topicHashes: string[];
+  firstAbsent: number; // the topics from here on are majors that the college lacks
+  elsewhere: Record<string, Record<number, { level: string; topics: number[] }>>; // by level and topic
   levels: string[]; // the default first, and the widest last
   places: number;
   keep: number;
   fewestAnswers: number;
   readsLikes: boolean;
+  explains: boolean;
   weights: Weights | null; // without them, the server's API makes the list
   // These are in the page's language.
   names: string[];
   interestTexts: string[]; // the items, then the topics
-  topicTexts: string[];
   choiceTexts: string[];
 }
 
@@ -32,7 +34,6 @@ interface Weights {
   centres: number[];
   covariance: number[][] | null;
   rarity: number[] | null;
-  explains: boolean;
   head: number[][]; // (sources, items)
   popularity: number;
   subjects: Subjects | null;
@@ -127,9 +128,9 @@ interface Suggestion {
   major: number;
   role: string;
   fitRank: number;
-  source: number;
   fit: number;
   reasons(): Interest[];
+  isBacked(): boolean;
   against(): Interest[];
 }
 
@@ -145,7 +146,20 @@ interface Meaning {
 
 interface Word extends Meaning {
   phrase: string;
-  key: string;
+  content: string[]; // its plain words, without the small ones
+}
+
+interface Words {
+  words: [phrase: string, meaning: number][];
+  meanings: Meaning[];
+  grammar: Record<"small" | "filler" | "conjunctions" | "negations" | "verdicts", string[]>;
+}
+
+/** Some typed text, and the phrase that it plainly is, if any. */
+interface Part {
+  text: string;
+  word?: Word;
+  isDisowned?: boolean;
 }
 
 type College = [

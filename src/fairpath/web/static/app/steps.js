@@ -1,13 +1,12 @@
 // The student's steps: subjects, questions, results and comparison. They are one document, so Back
 // and Forward among them keep every answer.
 import { generate } from "../vendor/lean-qr.js";
-import { best, CURIOUS, hasEnoughAnswers, LOVE, sum } from "./model.js";
+import { drawMarks, hasTyped, nameOf, takeTyped } from "./marks.js";
+import { best, hasEnoughAnswers, LOVE, sum } from "./model.js";
 import * as page from "./page.js";
-import { lookUp, plain } from "./words.js";
 
-const { all, copyOf, fill, model, on, one, parameters, student } = page;
-const [MOST_SHOWN, MOST_COMPARED, MOST_WORDS] = [10, 4, 6];
-const subjects = all(".tile").length; // the topics after these are majors
+const { all, arrange, copyOf, fill, model, on, one, parameters, student } = page;
+const [MOST_SHOWN, MOST_COMPARED, MOST_NAMED] = [10, 4, 3];
 /** @type {Parts} */
 const cards = await page.load("cards.json");
 /** @type {Parts | undefined} */
@@ -16,21 +15,17 @@ let columns;
 const views = { "": drawStart, "questions/": drawQuestions, "results/": drawResults, "compare/": drawComparison };
 /** The majors that the results last showed, the one just put aside, and those to compare. */
 let [shown, justAside, compared] = [new Set(), -1, new Set()];
-/** Marks that were cleared here stay in view, so that another tap brings them back. */
-const touched = new Set();
 
 async function draw() {
   for (const view of all("[data-view]")) view.hidden = view.dataset.view !== page.here();
-  for (const choice of all("[data-level]")) choice.checked = choice.value === student.level;
+  for (const choice of all(".levels input")) choice.checked = choice.value === student.level;
   const kept = { page: parameters().get("page"), more: parameters().get("more") };
   page.remember(kept); // first, so that no failure below can lose an answer
   await views[page.here()]();
-  page.carry();
 }
 
 async function arrive(moved = true) {
   [shown, justAside, compared] = [new Set(), -1, new Set()];
-  touched.clear();
   await draw();
   const heading = one("[data-view]:not([hidden]) h1");
   document.title = `${(one(":scope > :not([hidden])", heading) ?? heading).textContent} · ${document.title.split(" · ").at(-1)}`;
@@ -39,13 +34,17 @@ async function arrive(moved = true) {
 
 /** @type {(view: string, others?: Record<string, unknown>) => void} */
 function go(view, others) {
-  history.pushState("ours", "", page.address(view, others));
+  history.pushState(page.visit, "", page.address(view, others));
   arrive().then(() => scrollTo(0, 0));
 }
-addEventListener("popstate", () => history.state && arrive());
-on("click", "a[data-to]", ({ dataset: { to = "", resume } }, event) => {
+addEventListener("popstate", () => arrive());
+on("click", "a[data-to]", async ({ dataset: { to = "", resume } }, event) => {
   if (!(to in views) || event.ctrlKey || event.metaKey || event.shiftKey || !one("#content").checkVisibility()) return;
   event.preventDefault();
+  if (!page.here() && hasTyped()) {
+    await takeTyped();
+    if (to === "results/" && !student.marks.size && hasTyped()) return one("#own-words").focus();
+  }
   const blank = student.order.items.findIndex((item) => !student.answers.has(item));
   const unfinished = student.order.pages.findIndex(({ to }) => blank < to);
   go(to, resume === undefined ? {} : { page: unfinished + 1 });
@@ -54,73 +53,18 @@ on("click", "a[data-to]", ({ dataset: { to = "", resume } }, event) => {
 /** @param {Suggestion[]} list */
 const wanted = (list) => list.filter(({ major }) => !student.aside.has(major));
 
-// Subjects
-
-/** The tiles, and in `chips` a button for each mark that has no tile in view. @type {(chips: Element, from: number) => void} */
-function drawMarks(chips, from) {
-  for (const topic of student.marks.keys()) touched.add(topic);
-  for (const topic of [...touched].filter((topic) => topic >= from)) {
-    if (one(`[data-topic="${topic}"]`, chips)) continue;
-    chips.append(copyOf("chip", { text: model.topicTexts[topic] }));
-    one(":scope > :last-child button", chips).dataset.topic = String(topic);
-  }
-  for (const button of all("[data-view]:not([hidden]) [data-topic]")) {
-    const topic = Number(button.dataset.topic);
-    const mark = student.marks.get(topic) ?? 0;
-    if (chips.contains(button) && !touched.has(topic)) button.parentElement?.remove();
-    if (button.dataset.mark === String(mark)) continue;
-    fill(button, { love: mark === LOVE, curious: mark === CURIOUS }).dataset.mark = String(mark);
-  }
-}
-
 async function drawStart() {
-  if (!model.topicTexts.length) return;
-  drawMarks(one("#typed-marks"), subjects);
+  if (!model.topicHashes.length) return;
+  drawMarks(one('[data-view=""]'));
   const names = wanted(await page.suggestions()).map(({ major }) => model.names[major]);
-  fill(one(".tray"), { preview: names.slice(0, model.keep).join(" · ") });
+  fill(one(".tray"), { preview: names.slice(0, model.keep).join(" · "), canGo: names.length || hasTyped() });
 }
-
-on("click", "[data-topic]", ({ dataset }) => {
-  const topic = Number(dataset.topic);
-  const next = ((student.marks.get(topic) ?? 0) + LOVE) % (LOVE + 1); // love, curious, neither
-  if (next) student.marks.set(topic, next);
-  else student.marks.delete(topic);
-  draw();
-});
-on("change", "[data-level]", ({ value }) => {
+addEventListener("marked", draw);
+on("click", "[data-level]", ({ value }) => {
   student.level = value;
   draw();
 });
-
-/** Suggestions for what is typed, up to any comma. */
-async function drawWords() {
-  const typed = one("#typing input").value;
-  const [piece, ...rest] = typed.split(/[,;]/);
-  const words = (await lookUp(plain(piece))).filter(({ marks }) => marks.length);
-  if (one("#typing input").value !== typed) return;
-  const rows = words.slice(0, MOST_WORDS).map(({ phrase, marks }) => {
-    const meaning = marks.map(([topic]) => model.topicTexts[topic]).join(" · ");
-    const row = copyOf("word", { phrase, meaning });
-    row.addEventListener("click", () => {
-      for (const [topic, mark] of marks) {
-        student.marks.set(topic, Math.min(LOVE, (student.marks.get(topic) ?? 0) + mark));
-      }
-      one("#typing input").value = rest.join(",").trim();
-      one("#typing input").focus();
-      draw()
-        .then(drawWords)
-        .then(() => fill(one("#typing"), { added: meaning }));
-    });
-    return row;
-  });
-  one("#words").replaceChildren(...rows);
-  fill(one("#typing"), { unknown: plain(piece) && !rows.length ? piece.trim() : "", added: "" });
-}
-on("input", "#typing input", drawWords);
-on("submit", "#typing", (_, event) => {
-  event.preventDefault();
-  drawWords().then(() => one("#words button")?.click());
-});
+on("click", "#switch", () => one('[data-view="results/"] h1').focus({ preventScroll: true })); // it is about to go
 
 // Questions
 
@@ -169,7 +113,7 @@ on("submit", ".sheet", (form, event) => {
 // Results
 
 /** @type {(parts: Parts, suggestion: Suggestion) => HTMLElement} */
-function partFor({ html, levels }, { major, role, reasons }) {
+function partFor({ html, levels }, { major, role, reasons, isBacked }) {
   const key = levels[student.level][major];
   // A card that stays is kept, since laying cards out is most of what a change costs.
   const part = one(`[data-view]:not([hidden]) [data-key="${key}"]`) ?? page.parsed(html[key]);
@@ -177,8 +121,12 @@ function partFor({ html, levels }, { major, role, reasons }) {
   page.listReasons(one(".reasons", part), told);
   Object.assign(part.dataset, { key, major, role });
   const why = one("#texts").dataset;
+  const isClose = isBacked() || !model.explains;
+  const unbacked = role === "lifted" ? why.moved : told.length && why.partial;
   const isNew = shown.size && !shown.has(major);
-  return fill(part, { why: why[role], reasons: told.length, noReason: told.length ? "" : why.none, isNew });
+  for (const link of all("a[data-to]", part)) link.setAttribute("href", page.address(link.dataset.to ?? ""));
+  const noReason = told.length ? "" : why.none;
+  return fill(part, { why: isClose ? why[role] : unbacked || "", reasons: told.length, noReason, isNew });
 }
 
 /** @param {number} major */
@@ -193,39 +141,34 @@ async function drawResults() {
   const visible = wanted(list).slice(0, parameters().has("more") ? MOST_SHOWN : model.places);
   /** @type {Record<string, HTMLElement[]>} */
   const groups = { best: [], wider: [], later: [] };
-  for (const [place, entry] of list.entries()) {
+  for (const entry of list) {
     const at = visible.indexOf(entry);
     if (at < 0 && entry.major !== justAside) continue;
-    const isLater = groups.later.length || at >= model.places;
-    const group = isLater ? "later" : place < model.keep || model.keep === 1 ? "best" : "wider";
+    const widens = entry.role === "lifted" && model.keep > 1;
+    const isLater = groups.later.length || at >= model.places || (groups.wider.length && !widens);
+    const group = isLater ? "later" : widens ? "wider" : "best";
     groups[group].push(at < 0 ? asideRow(entry.major) : partFor(cards, entry));
   }
   for (const [name, parts] of Object.entries(groups)) {
-    const group = one(`#${name} .majors`);
-    for (const old of all(":scope > *", group)) if (!parts.includes(old)) old.remove();
-    for (const [at, part] of parts.entries())
-      if (group.children[at] !== part) group.insertBefore(part, group.children[at] ?? null);
+    arrange(one(`#${name} .majors`), parts);
     one(`#${name}`).hidden = !parts.length;
   }
   shown = new Set(visible.map(({ major }) => major));
   one("#put-aside").replaceChildren(...[...student.aside].map(asideRow));
-  drawMarks(one("#marks"), 0);
-  const offered = new Set(list.map(({ major }) => model.names[major]));
-  const named = [...student.marks.keys()].filter((topic) => topic >= subjects);
-  const elsewhere = named.map((topic) => model.topicTexts[topic]).filter((name) => !offered.has(name));
+  if (model.topicHashes.length) drawMarks(one('[data-view="results/"]'));
+  drawUnmet();
   const hasAnswers = hasEnoughAnswers(model, student);
   fill(one('[data-view="results/"]'), {
     hasList: list.length,
     summary: visible.map(({ major }) => model.names[major]).join(", "),
     allAside: list.length && !visible.length,
-    hasMarks: touched.size,
+    hasMarks: student.marks.size,
+    hasClose: visible.some(({ isBacked }) => isBacked()),
     hasAside: student.aside.size,
     hasMore: wanted(list).length > visible.length && !parameters().has("more"),
     changed: student.fromAnotherModel,
-    elsewhere: model.levels.length > 1 && elsewhere.join(", "),
     saysLittle: hasAnswers && !student.marks.size && areAlike([...student.answers.values()]),
     uncounted: list.length && student.answers.size && !hasAnswers,
-    answered: student.answers.size,
     unasked: model.items.length - student.answers.size,
     hasThemes: hasAnswers,
     copied: false,
@@ -233,6 +176,21 @@ async function drawResults() {
   });
   drawThemes();
   drawReturnLink();
+}
+
+/** The majors that the student's marks point to, and that the college or this length of study lacks. */
+function drawUnmet() {
+  const absent = [...student.marks.keys()].filter((topic) => topic >= model.firstAbsent);
+  const loved = [...student.marks.keys()].filter((topic) => student.marks.get(topic) === LOVE);
+  const leads = best(loved, (topic) => topic).flatMap((topic) => model.elsewhere[student.level][topic] ?? []);
+  const level = leads[0]?.level;
+  const majors = new Set(leads.flatMap((lead) => (lead.level === level ? lead.topics : [])));
+  one("#switch").value = level;
+  fill(one("#unmet"), {
+    absent: absent.map(nameOf).join(", "),
+    elsewhere: [...majors].slice(0, MOST_NAMED).map(nameOf).join(", "),
+    length: one(`.levels [value="${level}"] + span`)?.textContent,
+  });
 }
 
 /** One odd rating among many says little; one yes among noes says something. @param {number[]} answers */
@@ -249,8 +207,8 @@ function drawThemes() {
     one(".two", row).setAttribute("width", `${(100 * mean) / Math.max(...model.choices)}%`);
     return { row: fill(row, { mean: mean ? mean.toFixed(1) : "" }), mean };
   });
-  const sorted = best(rows, ({ mean }) => mean);
-  if (sorted.some((entry, at) => entry !== rows[at])) one(".bars").append(...sorted.map(({ row }) => row));
+  const sorted = best(rows, ({ mean }) => mean).map(({ row }) => row);
+  if (rows.length) arrange(one(".bars"), sorted);
 }
 
 function returnLink() {
@@ -302,7 +260,7 @@ async function drawComparison() {
   columns = parts;
   const top = wanted(await page.suggestions()).slice(0, MOST_SHOWN);
   if (!compared.size) {
-    compared = new Set(top.slice(0, 3).map(({ major }) => major));
+    compared = new Set(top.slice(0, matchMedia("(min-width: 46rem)").matches ? 3 : 2).map(({ major }) => major));
     one("#ticks").replaceChildren(...top.map(({ major }) => copyOf("tick", { name: model.names[major] })));
   }
   for (const [at, box] of all("#ticks input").entries()) {

@@ -1,46 +1,113 @@
-// Looking up typed text among phrases whose meanings Python has worked out.
+// Looking up typed text among phrases whose meanings Python has worked out. It takes only what the
+// lexicon plainly knows, and a test holds that equal to advice/starter/lexicon.py. The rest is guessed at.
 import { best } from "./model.js";
-import { load } from "./page.js";
+
+const SHORTEST_SLIP = 5; // a shorter word is one letter away from too many others
 
 /** Without case, accents or punctuation. @param {string} text */
 export function plain(text) {
-  const bare = text
-    .toLowerCase()
-    .normalize("NFKD")
-    .replace(/\p{M}|['’]/gu, "");
+  const decomposed = text.toLowerCase().normalize("NFKD");
+  const bare = decomposed.replace(/\p{M}|['’]/gu, "");
   return bare.replace(/[^\p{L}\p{N}+#]+/gu, " ").trim();
 }
 
 /** Whether each typed word begins a word of the text. @type {(text: string, typed: string) => boolean} */
 export const holds = (text, typed) => typed.split(" ").every((word) => ` ${text}`.includes(` ${word}`));
 
-/** @type {Promise<Word[]> | undefined} */
-let loading;
+/** Two words share one of these if a letter was dropped, added, changed or swapped. @param {string} word */
+const shortenings = (word) => [word, ...[...word].map((_, at) => word.slice(0, at) + word.slice(at + 1))];
 
-/** @returns {Promise<Word[]>} */
-async function loadWords() {
-  /** @type {{words: [string, number][], meanings: Meaning[]}} */
-  const { words, meanings } = await load("words.json").catch((error) => {
-    loading = undefined; // the next letter tries again
-    throw error;
-  });
-  return words.map(([phrase, at]) => ({ phrase, key: plain(phrase), ...meanings[at] }));
-}
+export class Lexicon {
+  /** @param {Words} data */
+  constructor({ words, meanings, grammar }) {
+    this.small = new Set([...grammar.small, ...grammar.conjunctions]);
+    this.filler = new Set(grammar.filler);
+    this.conjunction = RegExp(`\\s(?:${grammar.conjunctions.join("|")})\\s`, "i");
+    this.disowned = RegExp(`.* (${grammar.verdicts.join("|")}) .*| (${grammar.negations.join("|")}) .*`);
+    this.words = words.map(([phrase, at]) => ({ phrase, content: this.content(phrase), ...meanings[at] }));
+    this.vocabulary = new Set(this.words.flatMap(({ content }) => content));
+    this.exact = Map.groupBy(this.words, ({ content }) => content.join(" "));
+    this.loose = Map.groupBy(this.words, ({ content }) => content.map(this.singular).join(" "));
+  }
 
-/** The phrases that plain text may mean, the likeliest first. @param {string} typed */
-export async function lookUp(typed) {
-  loading ??= loadWords();
-  const [padded, stem] = [` ${typed} `, typed.replace(/(?<=...)e?s$/, "")];
-  /** @param {Word} word */
-  const likeness = ({ key }) => {
-    if (key === typed) return 5;
-    if (key === stem || `${key}s` === typed) return 4;
-    if (key.startsWith(typed)) return 3 + 1 / key.length;
-    if (holds(key, typed)) return 2 + 1 / key.length;
-    return padded.includes(` ${key} `) || padded.includes(` ${key}s `) ? 2 - 1 / key.length : 0;
+  /** @param {string} text */
+  content(text) {
+    const every = plain(text).split(" ");
+    return every.some((word) => !this.small.has(word)) ? every.filter((word) => !this.small.has(word)) : every;
+  }
+
+  /** @type {(word: string) => string} */
+  singular = (word) => {
+    if (!/...s$/.test(word)) return word;
+    const forms = [word.slice(0, -1), word.replace(/ies$/, "y"), word.replace(/es$/, "")];
+    return forms.find((form) => form !== word && this.vocabulary.has(form)) ?? forms[0];
   };
-  return best(
-    (await loading).filter((word) => typed && likeness(word)),
-    likeness,
-  );
+
+  /** The phrase that the whole text is. @type {(text: string) => Word | undefined} */
+  find(text) {
+    const content = this.content(text);
+    const exact = this.exact.get(content.join(" "));
+    if (exact || this.filler.has(content.join(" "))) return exact?.[0]; // "new" is no singular of "news"
+    const alike = this.loose.get(content.map(this.singular).join(" "));
+    return alike?.every(({ marks }) => marks === alike[0].marks) ? alike[0] : undefined;
+  }
+
+  /** Every part of the text. A negation may hold for a whole list, so nothing after one is plain. @param {string} text */
+  read(text) {
+    let isDoubted = false;
+    const clauses = text.split(/[;,|]|[.!?]\s/).filter((clause) => clause.trim());
+    return clauses.flatMap((clause) => {
+      const isDisowned = !this.find(clause) && this.disowned.test(` ${plain(clause)} `);
+      isDoubted ||= isDisowned;
+      return isDoubted ? [{ text: clause.trim(), isDisowned }] : this.hobbies(clause.trim());
+    });
+  }
+
+  /** Split at conjunctions, though a phrase may span one. @type {(clause: string) => Part[]} */
+  hobbies(clause) {
+    const pieces = clause.split(this.conjunction);
+    const parts = [];
+    while (pieces.length) {
+      const last = pieces.findLastIndex((_, at) => !at || this.find(pieces.slice(0, at + 1).join(" ")));
+      const text = pieces.splice(0, last + 1).join(" ");
+      parts.push({ text, word: this.find(text) });
+    }
+    // Several unknown words may say anything of their neighbours, as in "math and art are the worst".
+    return parts.some(({ text, word }) => !word && this.content(text).length > 1) ? [{ text: clause }] : parts;
+  }
+
+  /** The words that a typed one may stand for. @param {string} typed */
+  meant(typed) {
+    const isSlip = typed.length >= SHORTEST_SLIP && !this.vocabulary.has(typed) && !this.filler.has(typed);
+    const own = new Set(shortenings(typed));
+    const candidates = isSlip ? [...this.vocabulary].filter((word) => word[0] === typed[0]) : [];
+    return [typed, this.singular(typed), ...candidates.filter((word) => shortenings(word).some((one) => own.has(one)))];
+  }
+
+  /** The phrases that text may mean, the likeliest first. What it disowns suggests nothing. @param {string} text */
+  guess(text) {
+    const known = this.find(text);
+    const typed = this.content(known ? text : ` ${plain(text)} `.replace(this.disowned, ""));
+    const telling = typed.filter((word) => !this.filler.has(word)).map((word) => this.meant(word));
+    const [start, every] = [typed.join(" "), new Set([...typed, ...telling.flat()])];
+    /** @param {Word} word */
+    const likeness = (word) => {
+      const key = word.content.join(" ");
+      /** @param {string[]} forms */
+      const has = (forms) => word.content.some((own) => own.startsWith(forms[0]) || forms.includes(own));
+      if (word === known) return 4;
+      if (key.startsWith(start)) return 3 + 1 / key.length;
+      if (telling.length && telling.every(has)) return 2 + 1 / key.length;
+      return word.content.every((own) => every.has(own)) ? 2 - 1 / key.length : 0;
+    };
+    return start ? best(this.words.filter(likeness), likeness) : [];
+  }
+
+  /** What is left of the text once a guess is taken. @type {(text: string, word: Word) => string} */
+  without(text, { content }) {
+    /** @param {string} typed */
+    const isTaken = (typed) => content.some((own) => own.startsWith(typed) || this.meant(typed).includes(own));
+    const left = text.split(/[\s/]+/).filter((typed) => !plain(typed).split(" ").every(isTaken));
+    return left.map(plain).every((word) => this.small.has(word) || this.filler.has(word)) ? "" : left.join(" ");
+  }
 }
