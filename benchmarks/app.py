@@ -44,7 +44,7 @@ application = Gateway(WSGIHandler())
 CHANGE = """async (at) => {
     await new Promise((resolve) => setTimeout(resolve, 300));
     const start = performance.now();
-    document.querySelectorAll("#marks button")[at].click();
+    document.querySelectorAll("#marks .toggle")[at].click();
     const link = document.querySelector(".address");  // it is written after the cards
     await new Promise((resolve) => new MutationObserver(resolve).observe(link, {childList: true}));
     document.body.getBoundingClientRect();
@@ -86,7 +86,7 @@ def first_visit(browser, url, locale):
     page.on("request", lambda request: asked.add(request.url))
     page.goto(url)
     page.click("#steps:not([inert]) .tile")
-    page.click(".tray a")
+    page.click(".tray .button")
     page.wait_for_selector(CARDS)
     return sum(len(gzip.compress(page.request.get(one).body(), 6)) for one in asked)
 

@@ -84,6 +84,16 @@ def test_the_class_report_names_a_link_from_another_model():
     table = pl.DataFrame({"name": ["Student A", "Student B"], "link": links})
     found = load().recommend(table, links="link", report=True)
     assert "Another model made the link of Student B," in " ".join(repr(found).split())
+    answer = found.report.document.answer
+    assert "links that another model made" in answer and "repeats" not in answer
+
+
+def test_the_class_report_rounds_a_half_up_as_the_app_does(tmp_path):
+    answers = {question.item: 3 for question in ORDERS[0].questions[:24]}
+    answers |= dict(zip([item for item in answers if item[0] == "R"], [1, 1, 1, 2], strict=True))
+    found = load().recommend({"link": [ORDERS[0].encode(answers)]}, links="link", report=True)
+    found.report.save_html(tmp_path / "class.html")
+    assert (tmp_path / "class.html").read_text("utf-8").count(">1.3<") == 2
 
 
 def test_no_two_topics_share_a_hash():

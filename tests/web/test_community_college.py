@@ -5,7 +5,9 @@ import html
 import httpx
 import polars as pl
 import pytest
+from playwright.sync_api import expect
 from serving import serving
+from students import file_server, publish, visit
 
 import fairpath
 from fairpath.advice.colleges.finding import find_college
@@ -75,3 +77,21 @@ def test_no_page_borrows_another_majors_facts(tailored, tmp_path):
         assert "Graduates of Austin" in page("Dental Hygiene")
         assert facts_about("Biology").description in page("Life Sciences")
         assert f"${outlook_of('Biology').graduates.earnings:,}" not in page("Life Sciences")
+
+
+def test_the_app_uses_its_names_and_says_what_it_lacks(tailored, tmp_path, browser):
+    tailored.save(tmp_path / "ours.fairpath")
+    publish(tmp_path / "app", "--model", tmp_path / "ours.fairpath")
+    with file_server(tmp_path / "app") as url:
+        page = visit(browser, url)
+        page.wait_for_selector("#steps:not([inert])")
+        page.fill("#own-words", "cosmetology, nurse and lawyer")
+        page.click(".tray .button")
+        page.wait_for_url("**/results/*")
+        page.reload()
+        expect(page.locator("#unmet")).to_contain_text("lists no program in Cosmetology.")
+        expect(page.locator("#marks")).to_contain_text("Court Craft")
+        balance = httpx.get(url + "balance/").text
+        assert "we may move up one that does not" in balance and "has to follow" not in balance
+        found = tailored.recommend({"link": [page.url]}, links="link", report=True)
+        assert "Court Craft" in found.report.result.students[0].loves

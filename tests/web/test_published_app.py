@@ -43,7 +43,7 @@ def test_every_screen_is_accessible(published, browser, viewport, locale):
     page.evaluate("scrollTo(0, document.body.scrollHeight)")  # so that the tray covers no tile
     assert_accessible(page)
     for control, arrival in [
-        (".tray a", CARDS),
+        (".tray .button", CARDS),
         (".put-aside", ".aside"),
         (".panel [data-resume]", ".sheet"),
         (".sheet button", ".sheet.checked"),
@@ -77,7 +77,7 @@ def test_firefox_by_keyboard_and_with_axe(published):
         page.wait_for("location.hash")
         page.tab_to(".tile")
         page.press("  ")
-        page.tab_to(".tray a")
+        page.tab_to(".tray .button")
         assert page.evaluate(faults) == ""
         page.press("\n")
         expected = majors_for(ADVISER, loves="welding", curious="coding")
@@ -124,16 +124,15 @@ def test_no_request_carries_an_answer(published, browser):
 
 def test_results_follow_each_mark_and_level(published, browser):
     page = start(browser, published)
-    page.fill("#own-words", "zorblax")
+    page.fill("#own-words", "Nurses, zorblax and dogs")
+    page.press("#own-words", "Enter")
     expect(page.get_by_text("We do not know “zorblax”")).to_be_visible()
-    page.fill("#own-words", "Nurses, dogs")
-    for left in ("dogs", ""):
-        page.press("#own-words", "Enter")
-        expect(page.locator("#own-words")).to_have_value(left)
+    expect(page.locator("#own-words")).to_have_value("zorblax")
     tile(page, "Music").dblclick()
-    page.click(".tray a")
+    page.click(".tray .button")
     expect_majors(page, majors_for(ADVISER, loves="nurses; dogs", curious="music"))
-    page.locator(".chip", has_text="Music").click()
+    expect(page.get_by_text("This list does not count “zorblax”.")).to_be_visible()
+    page.get_by_role("button", name="Remove: Music").click()
     page.get_by_role("radio", name="Two years or less").check()
     expected = majors_for(ADVISER, loves="nurses; dogs", level="short")
     expect_majors(page, expected)
@@ -149,6 +148,53 @@ def test_results_follow_each_mark_and_level(published, browser):
     nursing.locator("h3 a").click()
     expect(page.locator("#towards")).to_have_text(reasons, use_inner_text=True)
     expect(page.locator("main")).to_contain_text(pay, use_inner_text=True)
+
+
+def test_typed_words_are_taken_on_the_way_and_a_half_mark_is_explained(published, browser):
+    page = start(browser, published)
+    page.fill("#own-words", "i hate math")
+    page.click(".tray .button")
+    expect(page.get_by_text("We marked nothing for “i hate math”")).to_be_visible()
+    page.fill("#own-words", "minecarft zorblax")
+    page.get_by_role("button", name="minecraft").first.click()
+    expect(page.locator("#own-words")).to_have_value("zorblax")
+    page.fill("#own-words", "nurse")
+    page.click(".tray .button")
+    expect_majors(page, majors_for(ADVISER, loves="minecraft; nurse"))
+    expect(page.locator('[data-if="touchedOn"]:visible')).to_contain_text("Medicine and the body")
+    expect(page.locator(".reasons", has_text="Your words point to Nursing").first).to_be_visible()
+    page.locator("#marks .toggle", has_text="Medicine").click()
+    assert link_on(page, ADVISER).marks["medicine"] == 2
+    assert page.locator("#marks").evaluate("list => list.scrollWidth <= list.clientWidth")
+
+
+@pytest.mark.parametrize("marks", [{"metalwork": 2}, {"metalwork": 2, "Welding": 2}], ids=len)
+def test_a_major_of_another_length_is_one_tap_away(published, browser, marks):
+    page = start(browser, f"{published}results/#a={ORDER.encode({}, marks=marks)}")
+    expect(page.locator("#unmet")).to_contain_text("To see Welding")
+    page.get_by_role("button", name="Switch to “Two years or less”").click()
+    expect(page.locator(CARDS).first).to_have_text("Welding")
+    expect(page.locator("#switch")).to_be_hidden()
+    expect(page.locator('#wider .major:not([data-role="lifted"])')).to_have_count(0)
+
+
+def test_students_who_share_a_tab_keep_their_own_answers(published, browser):
+    page = start(browser, f"{published}results/#a={CODER}")
+    for move in (f"location.hash = 'a={ORDER.encode(ARTIST)}'", "history.forward()"):
+        page.evaluate(move)
+        expect_majors(page, majors_for(ADVISER, ARTIST))
+        page.evaluate("history.back()")
+        expect_majors(page, CODERS_MAJORS[:5])
+        assert link_on(page, ADVISER).marks == {"coding": 2, "art": 1}
+    page.get_by_role("link", name="Start over").first.click()
+    expect(page.locator('.tile[data-mark="0"]')).to_have_count(64)
+    assert "a=" not in page.url
+
+
+def test_five_majors_print_on_one_page(published, browser):
+    code = ORDER.encode(ARTIST, language="es", marks={"medicine": 2, "law": 1, "art": 2})
+    page = start(browser, f"{published}es/results/#a={code}")
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="Letter"))) == 1
 
 
 def test_answers_outlast_other_pages_back_and_a_change_of_language(published, browser):
@@ -217,6 +263,7 @@ def test_print_has_what_was_on_screen_legibly_and_copy_gives_the_link(published,
 
 def test_a_major_that_nothing_points_to_is_not_called_close(published, browser):
     page = start(browser, f"{published}results/#a={ORDER.encode(dict.fromkeys(ARTIST, 1))}")
+    expect(page.locator(".role:visible")).to_have_count(0)
     page.get_by_role("link", name="General Studies").click()
     expect(page.locator("h1:visible")).to_have_text("General Studies")
     page.go_back()
@@ -263,8 +310,10 @@ def test_search_finds_the_obvious_major_and_marks_guesses(published, browser, fo
         names = [row.get_attribute("data-name") for row in rows.all()]
         assert major in names[:2] and len(names) < 25, (typed, names)
         expect(rows.nth(names.index(major)).locator(".guess")).to_be_hidden()
-    page.fill("#search", "minecra")
-    expect(rows.first.locator(".guess")).to_be_visible()
+    for typed in ("minecra", "game desing"):
+        page.fill("#search", typed)
+        expect(page.locator('[data-if="total"]')).to_contain_text(typed)
+        expect(rows.first.locator(".guess")).to_be_visible()
     page.fill("#search", "<img src=x>")
     expect(page.locator('[data-if="none"]')).to_contain_text("“<img src=x>”")
 

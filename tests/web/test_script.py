@@ -29,6 +29,7 @@ def in_script(adviser, codes):
     given = {
         "model": model_data(adviser),
         "codes": codes,
+        "majors": adviser.model.majors,
         "names": interest_names(adviser.model),
         "k": DEPTH,
     }

@@ -44,6 +44,7 @@ contact = "Advising Center, Room 120"
 contact_link = "advising@example.edu"
 language = "es"
 policies."Our <policy>" = "https://example.edu/privacy"
+policies.es.Privacidad = "https://example.edu/privacidad"
 send_to = "https://example.edu/form?link={link}"
 """
 SVG = '<svg xmlns="http://www.w3.org/2000/svg">%s</svg>'
@@ -142,6 +143,7 @@ def test_the_pages_are_the_colleges_and_its_text_stays_text(college, browser):
     page.on("request", lambda request: asked.append(request.url))
     page.goto(college.published)
     expect(page.locator(".welcome")).to_have_text("Ven a vernos.")
+    expect(page.locator("footer a").last).to_have_text("Privacidad")
     page.get_by_role("link", name="English").click()
     expect(page.locator(".welcome")).to_have_text("Come & see <script>us</script>.")
     expect(page).to_have_title(re.compile("Example <College>$"))

@@ -87,7 +87,7 @@ def test_the_starters_pages_give_its_rule_provenance_and_figures(app):
     for sentence in (*model.provenance.data, *model.provenance.credit, *model.provenance.limits):
         assert sentence in text
     in_short = text.partition("In short")[2].partition("</section>")[0]
-    assert "The aim is that your group (gender)" in in_short and "We infer" in in_short
+    assert "The aim is that your gender" in in_short and "We infer" in in_short
     gap = model_card()["figures"]["shipped"]["long"]["gap"]
     assert f"{100 * gap:.0f} in 100</b> With balancing" in text
     assert "differ by gender" in text

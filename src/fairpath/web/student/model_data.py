@@ -45,7 +45,7 @@ def model_data(adviser: Adviser) -> Json:
         "items": model.items,
         "choices": [choice.value for choice in adviser.choices],
         "orders": [_order(order, model) for order in orders],
-        "majors": model.majors,
+        "majors": model.majors if why_not_in_script(model) else [],
         "majorHashes": [hashed(major, MAJOR_WIDTH) for major in model.majors],
         "topicHashes": [hashed(topic, TOPIC_WIDTH) for topic in (*topics, *absent_majors(model))],
         "firstAbsent": len(topics),
@@ -100,10 +100,12 @@ def _order(order: AskingOrder, model: Model) -> Json:
 def _weights(adviser: Adviser) -> Json:
     model, encoder = adviser.model, adviser.model.encoder
     head = model.source_head_at(SHARED_HEAD)
+    leanings: list[Json] = []
+    levels = {name: _level(adviser.ranker(name), model, leanings) for name in model.level_names}
     return {
         # In full, since an answer counts as enjoyed only if it is above its centre.
         "centres": getattr(encoder, "centres", np.zeros(len(model.items))).tolist(),
-        "covariance": _short(encoder.covariance)
+        "covariance": [_short(row[: at + 1]) for at, row in enumerate(encoder.covariance)]
         if isinstance(encoder, CompletingEncoder)
         else None,
         "rarity": _short(encoder.rarity) if isinstance(encoder, LikesEncoder) else None,
@@ -111,7 +113,8 @@ def _weights(adviser: Adviser) -> Json:
         "popularity": model.popularity,
         "subjects": model.subjects and _subjects(model.subjects),
         "blend": model.blend and [np.flatnonzero(row).tolist() for row in model.blend.members],
-        "levels": {name: _level(adviser.ranker(name), model) for name in model.level_names},
+        "leanings": leanings,
+        "levels": levels,
     }
 
 
@@ -137,7 +140,7 @@ def _subjects(subjects: Subjects) -> Json:
     }
 
 
-def _level(level: Model, whole: Model) -> Json:
+def _level(level: Model, whole: Model, leanings: list[Json]) -> Json:
     position = {major: at for at, major in enumerate(whole.majors)}
     majors, terms = [position[major] for major in level.majors], level.terms[0]
     return {
@@ -158,14 +161,15 @@ def _level(level: Model, whole: Model) -> Json:
             {
                 "items": form.items.tolist(),
                 "subjects": form.subjects,
-                "offsets": _offsets(form, level),
+                "offsets": _offsets(form, level, leanings),
             }
             for form in level.forms
         ],
     }
 
 
-def _offsets(form: Form, model: Model) -> Json | None:
+def _offsets(form: Form, model: Model, leanings: list[Json]) -> Json | None:
+    """Levels share their leanings, so each is added to `leanings` once."""
     if not form.offsets:
         return None
     offsets = form.offsets[0]
@@ -178,7 +182,10 @@ def _offsets(form: Form, model: Model) -> Json | None:
         for head in leaning.heads
     ]
     prices = _short(np.swapaxes(offsets.prices, -1, -2))
-    common = {"heads": heads, "shares": _short(leaning.shares, 12), "axes": _short(leaning.axes.T)}
+    own = {"heads": heads, "shares": _short(leaning.shares, 12), "axes": _short(leaning.axes.T)}
+    if own not in leanings:
+        leanings.append(own)
+    common = {"leaning": leanings.index(own)}
     if isinstance(offsets, Lifts):
         lifts = {
             "prices": prices,

@@ -15,11 +15,7 @@ export class LinkError extends Error {
 /** @type {(digits: number[], base: number) => bigint} */
 const fromDigits = (digits, base) => digits.reduce((all, one) => all * BigInt(base) + BigInt(one), 0n);
 /** @type {(text: string, base: number) => bigint} */
-const parse = (text, base) =>
-  fromDigits(
-    [...text].map((one) => parseInt(one, base)),
-    base,
-  );
+const parse = (text, base) => [...text].reduce((all, one) => all * BigInt(base) + BigInt(parseInt(one, base)), 0n);
 
 /** The lowest comes first. @type {(number: bigint, base: number) => number[]} */
 function toDigits(number, base) {

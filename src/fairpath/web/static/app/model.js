@@ -69,7 +69,7 @@ export function advise(model, weights, student) {
   if (form.offsets) {
     const marks = Array.from({ length: subjects?.count ?? 0 }, (_, at) => student.marks.get(at) ?? 0);
     const features = form.subjects ? [...(form.items.length ? vector : []), ...marks] : vector;
-    const leaning = leaningOf(form.offsets, features);
+    const leaning = leaningOf(weights.leanings[form.offsets.leaning], features);
     const { lifts, parity = [] } = form.offsets;
     first = lifts
       ? lifted(byFit, liftable(byFit, level.terms, subjects, enjoyed), lifts, level.terms, leaning)
@@ -149,12 +149,16 @@ function encode(model, { centres, covariance, rarity, head, subjects }, answers,
   return { vector, answered };
 }
 
+/** The last regression, which a changed mark leaves as it is. @type {{given?: string, rows: number[][]}} */
+let solved = { rows: [] };
+
 /**
  * Of every item on those given, by Gauss-Jordan elimination.
  * @type {(covariance: number[][], given: number[]) => number[][]}
  */
 function regression(covariance, given) {
-  const rows = given.map((item) => [...covariance[item]]);
+  if (solved.given === given.join()) return solved.rows;
+  const rows = given.map((item) => covariance.map((row, other) => row[item] ?? covariance[item][other]));
   for (const [at, item] of given.entries()) {
     const pivot = rows[at].map((value) => value / rows[at][item]);
     for (const row of rows) {
@@ -163,6 +167,7 @@ function regression(covariance, given) {
     }
     rows[at] = pivot;
   }
+  solved = { given: given.join(), rows };
   return rows;
 }
 
@@ -198,7 +203,7 @@ function blended(blend, fits) {
   return candidates;
 }
 
-/** @type {(offsets: Offsets, features: number[]) => number[]} */
+/** @type {(leaning: Leaning, features: number[]) => number[]} */
 function leaningOf({ heads, shares, axes }, features) {
   const chances = heads.flatMap(({ weights, intercepts }) =>
     softmax(weights.map((row, group) => dot(row, features) + intercepts[group])),

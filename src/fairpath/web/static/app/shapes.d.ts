@@ -6,7 +6,7 @@ interface Model {
   items: string[];
   choices: number[];
   orders: Order[];
-  majors: string[];
+  majors: string[]; // as the API names them; empty beside weights
   majorHashes: string[];
   topicHashes: string[];
   firstAbsent: number; // the topics from here on are majors that the college lacks
@@ -32,12 +32,13 @@ interface Order {
 
 interface Weights {
   centres: number[];
-  covariance: number[][] | null;
+  covariance: number[][] | null; // its lower triangle
   rarity: number[] | null;
   head: number[][]; // (sources, items)
   popularity: number;
   subjects: Subjects | null;
   blend: number[][] | null; // each major's sources
+  leanings: Leaning[];
   levels: Record<string, Level>;
 }
 
@@ -80,10 +81,14 @@ interface Form {
   offsets: Offsets | null;
 }
 
-interface Offsets {
+interface Leaning {
   heads: { weights: number[][]; intercepts: number[] }[];
   shares: number[];
   axes: number[][];
+}
+
+interface Offsets {
+  leaning: number;
   lifts?: Lifts;
   parity?: number[][][]; // (ranks, majors, axes)
 }

@@ -36,6 +36,9 @@ export class Lexicon {
     return every.some((word) => !this.small.has(word)) ? every.filter((word) => !this.small.has(word)) : every;
   }
 
+  /** @param {string} word */
+  isTelling = (word) => !this.small.has(word) && !this.filler.has(word);
+
   /** @type {(word: string) => string} */
   singular = (word) => {
     if (!/...s$/.test(word)) return word;
@@ -78,7 +81,7 @@ export class Lexicon {
 
   /** The words that a typed one may stand for. @param {string} typed */
   meant(typed) {
-    const isSlip = typed.length >= SHORTEST_SLIP && !this.vocabulary.has(typed) && !this.filler.has(typed);
+    const isSlip = typed.length >= SHORTEST_SLIP && !this.vocabulary.has(typed) && this.isTelling(typed);
     const own = new Set(shortenings(typed));
     const candidates = isSlip ? [...this.vocabulary].filter((word) => word[0] === typed[0]) : [];
     return [typed, this.singular(typed), ...candidates.filter((word) => shortenings(word).some((one) => own.has(one)))];
@@ -87,8 +90,10 @@ export class Lexicon {
   /** The phrases that text may mean, the likeliest first. What it disowns suggests nothing. @param {string} text */
   guess(text) {
     const known = this.find(text);
-    const typed = this.content(known ? text : ` ${plain(text)} `.replace(this.disowned, ""));
-    const telling = typed.filter((word) => !this.filler.has(word)).map((word) => this.meant(word));
+    const isDisowned = !known && this.disowned.test(` ${plain(text)} `);
+    const typed = this.content(isDisowned ? ` ${plain(text)} `.replace(this.disowned, "") : text);
+    const telling = typed.filter((word) => word && this.isTelling(word)).map((word) => this.meant(word));
+    if (isDisowned && !telling.length) return [];
     const [start, every] = [typed.join(" "), new Set([...typed, ...telling.flat()])];
     /** @param {Word} word */
     const likeness = (word) => {
@@ -108,6 +113,6 @@ export class Lexicon {
     /** @param {string} typed */
     const isTaken = (typed) => content.some((own) => own.startsWith(typed) || this.meant(typed).includes(own));
     const left = text.split(/[\s/]+/).filter((typed) => !plain(typed).split(" ").every(isTaken));
-    return left.map(plain).every((word) => this.small.has(word) || this.filler.has(word)) ? "" : left.join(" ");
+    return left.map(plain).some(this.isTelling) ? left.join(" ") : "";
   }
 }
