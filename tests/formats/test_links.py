@@ -84,7 +84,7 @@ def test_the_class_report_names_a_link_from_another_model():
     table = pl.DataFrame({"name": ["Student A", "Student B"], "link": links})
     found = load().recommend(table, links="link", report=True)
     assert "Another model made the link of Student B," in " ".join(repr(found).split())
-    answer = found.report.document.answer
+    answer = " ".join(repr(found.report).split())
     assert "links that another model made" in answer and "repeats" not in answer
 
 

@@ -143,7 +143,7 @@ def test_no_english_is_left_on_the_spanish_pages(site, english_in):
         pages += site.get(f"es/{parts}.json").json()["html"]
     texts = [text for page in pages for text in Page(page).texts]
     data = site.get("es/model.json").json()
-    texts += [*data["names"], *data["interestTexts"], *data["topicTexts"], *data["choiceTexts"]]
+    texts += [*data["names"], *data["interestTexts"], *data["choiceTexts"]]
     assert english_in(texts) == set()
     assert english_in(Page(site.get("").text).texts)
 

@@ -187,7 +187,7 @@ def test_a_link_is_sent_only_when_the_student_asks(college, browser):
 def test_an_allowed_origin_can_frame_the_app(college, browser, how):
     frame = visit(browser, f"{college.portal}{how}.html").frame_locator("iframe")
     frame.locator(".tile", has_text="History").click()
-    frame.locator(".tray a").click()
+    frame.locator(".tray .button").click()
     expect_majors(frame, majors_for(ADVISER, loves="history"))
 
 

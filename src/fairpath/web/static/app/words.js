@@ -14,8 +14,13 @@ export function plain(text) {
 /** Whether each typed word begins a word of the text. @type {(text: string, typed: string) => boolean} */
 export const holds = (text, typed) => typed.split(" ").every((word) => ` ${text}`.includes(` ${word}`));
 
-/** Two words share one of these if a letter was dropped, added, changed or swapped. @param {string} word */
-const shortenings = (word) => [word, ...[...word].map((_, at) => word.slice(0, at) + word.slice(at + 1))];
+/** By one letter after the first: added, dropped, changed or swapped. @type {(typed: string, word: string) => boolean} */
+function differsByASlip(typed, word) {
+  const at = [...typed].findIndex((letter, at) => letter !== word[at]);
+  const [rest, wanted] = [typed.slice(at + 1), word.slice(at)];
+  const mended = [rest, wanted[0] + typed[at] + rest, wanted[0] + rest, rest[0] + typed[at] + rest.slice(1)];
+  return at > 0 && mended.includes(wanted);
+}
 
 export class Lexicon {
   /** @param {Words} data */
@@ -82,9 +87,10 @@ export class Lexicon {
   /** The words that a typed one may stand for. @param {string} typed */
   meant(typed) {
     const isSlip = typed.length >= SHORTEST_SLIP && !this.vocabulary.has(typed) && this.isTelling(typed);
-    const own = new Set(shortenings(typed));
-    const candidates = isSlip ? [...this.vocabulary].filter((word) => word[0] === typed[0]) : [];
-    return [typed, this.singular(typed), ...candidates.filter((word) => shortenings(word).some((one) => own.has(one)))];
+    const near = isSlip
+      ? [...this.vocabulary].filter((word) => word[0] === typed[0] && differsByASlip(typed, word))
+      : [];
+    return [typed, this.singular(typed), ...near];
   }
 
   /** The phrases that text may mean, the likeliest first. What it disowns suggests nothing. @param {string} text */
