@@ -48,7 +48,8 @@ def test_cards_say_each_majors_role_and_when_it_has_no_reason(app, browser):
         found = advice_for(app, answers)
         seen |= {entry["role"] for entry in found}
         page = visit(browser, f"{app.url}results?a={ORDER.encode(answers)}")
-        expect(page.locator(".role")).to_have_text([WHY[entry["role"]] for entry in found])
+        roles = [WHY[entry["role"]] if entry["reasons"] else "" for entry in found]
+        expect(page.locator(".role")).to_have_text(roles)
         unexplained = sum(entry["no_reason"] is not None for entry in found)
         expect(page.get_by_text(NO_REASON)).to_have_count(unexplained)
     assert seen == set(WHY) and unexplained == 5
