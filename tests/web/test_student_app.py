@@ -48,7 +48,8 @@ def test_cards_say_each_majors_role_and_when_it_has_no_reason(app, browser):
         found = advice_for(app, answers)
         seen |= {entry["role"] for entry in found}
         page = visit(browser, f"{app.url}results?a={ORDER.encode(answers)}")
-        expect(page.locator(".role")).to_have_text([WHY[entry["role"]] for entry in found])
+        roles = [WHY[entry["role"]] if entry["reasons"] else "" for entry in found]
+        expect(page.locator(".role")).to_have_text(roles)
         unexplained = sum(entry["no_reason"] is not None for entry in found)
         expect(page.get_by_text(NO_REASON)).to_have_count(unexplained)
     assert seen == set(WHY) and unexplained == 5
@@ -87,7 +88,7 @@ def test_the_starters_pages_give_its_rule_provenance_and_figures(app):
     for sentence in (*model.provenance.data, *model.provenance.credit, *model.provenance.limits):
         assert sentence in text
     in_short = text.partition("In short")[2].partition("</section>")[0]
-    assert "The aim is that your group (gender)" in in_short and "We infer" in in_short
+    assert "The aim is that your gender" in in_short and "We infer" in in_short
     gap = model_card()["figures"]["shipped"]["long"]["gap"]
     assert f"{100 * gap:.0f} in 100</b> With balancing" in text
     assert "differ by gender" in text

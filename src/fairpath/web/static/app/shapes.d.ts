@@ -6,19 +6,21 @@ interface Model {
   items: string[];
   choices: number[];
   orders: Order[];
-  majors: string[];
+  majors: string[]; // as the API names them; empty beside weights
   majorHashes: string[];
   topicHashes: string[];
+  firstAbsent: number; // the topics from here on are majors that the college lacks
+  elsewhere: Record<string, Record<number, { level: string; topics: number[] }>>; // by level and topic
   levels: string[]; // the default first, and the widest last
   places: number;
   keep: number;
   fewestAnswers: number;
   readsLikes: boolean;
+  explains: boolean;
   weights: Weights | null; // without them, the server's API makes the list
   // These are in the page's language.
   names: string[];
   interestTexts: string[]; // the items, then the topics
-  topicTexts: string[];
   choiceTexts: string[];
 }
 
@@ -30,13 +32,13 @@ interface Order {
 
 interface Weights {
   centres: number[];
-  covariance: number[][] | null;
+  covariance: number[][] | null; // its lower triangle
   rarity: number[] | null;
-  explains: boolean;
   head: number[][]; // (sources, items)
   popularity: number;
   subjects: Subjects | null;
   blend: number[][] | null; // each major's sources
+  leanings: Leaning[];
   levels: Record<string, Level>;
 }
 
@@ -79,10 +81,14 @@ interface Form {
   offsets: Offsets | null;
 }
 
-interface Offsets {
+interface Leaning {
   heads: { weights: number[][]; intercepts: number[] }[];
   shares: number[];
   axes: number[][];
+}
+
+interface Offsets {
+  leaning: number;
   lifts?: Lifts;
   parity?: number[][][]; // (ranks, majors, axes)
 }
@@ -127,9 +133,9 @@ interface Suggestion {
   major: number;
   role: string;
   fitRank: number;
-  source: number;
   fit: number;
   reasons(): Interest[];
+  isBacked(): boolean;
   against(): Interest[];
 }
 
@@ -145,7 +151,20 @@ interface Meaning {
 
 interface Word extends Meaning {
   phrase: string;
-  key: string;
+  content: string[]; // its plain words, without the small ones
+}
+
+interface Words {
+  words: [phrase: string, meaning: number][];
+  meanings: Meaning[];
+  grammar: Record<"small" | "filler" | "conjunctions" | "negations" | "verdicts", string[]>;
+}
+
+/** Some typed text, and the phrase that it plainly is, if any. */
+interface Part {
+  text: string;
+  word?: Word;
+  isDisowned?: boolean;
 }
 
 type College = [
