@@ -22,6 +22,11 @@ COLLEGES = (
     "Harvey Mudd College",
     "Lansing Community College",
     "Cape Cod Community College",
+    "Central Piedmont Community College",
+    "Portland Community College",
+    "Kirkwood Community College",
+    "University of Arizona",
+    "Lamson Institute",
 )
 GENDERS = ("female", "male")
 TEST_VISITORS = 1_800

@@ -14,6 +14,7 @@ from fairpath.advice.model.model import Level, Model
 from fairpath.advice.model.subjects import Subjects
 from fairpath.advice.starter import UNDECIDED
 from fairpath.advice.starter.activities import ACTIVITIES, BY_NUMBER, SCALE, SHORT_FORM, recognised
+from fairpath.advice.starter.linking import Linking
 from fairpath.advice.starter.outlook import outlook_of
 from fairpath.advice.starter.provenance import STARTER_PROVENANCE
 from fairpath.advice.starter.subjects import SUBJECTS
@@ -34,7 +35,7 @@ ASKING_ORDER = (
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Linking):
     """Weights are on a major's logit. docs/starter.md gives the reason for each step."""
 
     # Activities
@@ -47,11 +48,6 @@ class Recipe:
     strongest_link_weights: tuple[float, ...] = (-0.8, -0.6, -0.2, 0, 0.5)
 
     # Subjects
-    link_weights: tuple[float, ...] = (0, 1.5, 3.4, 5.0)  # for links of 0 to 3
-    link_base: float = -7.0  # the log odds of marking a subject that has a usual link
-    smoothing: float = 2.0
-    breadth_discount: float = 0.7
-    popularity_discount: float = 0.45
     named_weight: float = 5.0
 
     # How common majors are. A fifth of the test takers studied psychology, so shares are capped.

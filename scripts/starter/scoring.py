@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from links import ITEM_SUBJECTS, LINKS, MAJORS, onet_interests, read
 from people import THEME_COLUMNS, answers_of
-from scipy.special import log_expit, logsumexp
+from scipy.special import logsumexp
 
 from fairpath.advice.starter.activities import ACTIVITIES, THEMES
 from fairpath.core.head import Head, fit_head
@@ -30,24 +30,10 @@ def shares_of(graduates):
 
 
 def subject_head(shares, recipe):
-    """P(subject | major) = sigmoid(base + the link's centred weight), as a log likelihood.
-
-    A subject lends a little of its links to the subjects that go with it, so that the majors after
-    its own are its neighbours' and not merely the commonest.
-    """
-    lengths = np.linalg.norm(LINKS, axis=1, keepdims=True)
-    likeness = (LINKS / lengths) @ (LINKS / lengths).T - np.eye(len(LINKS))
-    borrowed = likeness / likeness.sum(axis=1, keepdims=True) @ LINKS
-    weakest = recipe.link_weights[1]
-    lent = weakest * np.tanh(recipe.smoothing * borrowed)  # always less than a link
-    weights = np.where(LINKS > 0, np.take(recipe.link_weights, LINKS), lent)
-    # Naive Bayes would count related subjects, such as reading and writing, as separate evidence.
-    breadth = np.linalg.norm(LINKS, axis=0)
-    weights /= (breadth / np.median(breadth)).clip(min=1) ** recipe.breadth_discount
+    """The log likelihood of the subjects that a person loves."""
+    weights = recipe.weights(LINKS, LINKS)
     weights -= (weights @ shares)[:, None]
-    unmarked = log_expit(-recipe.link_base - weights).sum(axis=0)
-    # What a person says outright leaves less to how common a major is.
-    return Head(weights, unmarked - recipe.popularity_discount * np.log(shares))
+    return Head(weights, recipe.intercepts(weights, shares))
 
 
 def activity_head(people, centres, covariance, recipe):

@@ -10,7 +10,7 @@ import pytest
 import fairpath
 from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.advising.reasons import explain
-from fairpath.advice.model.blend import Blend
+from fairpath.advice.model.formats import TwinBlend
 from fairpath.advice.starter.activities import ACTIVITIES
 from fairpath.advice.starter.colleges import college_by_id
 from fairpath.core.interests import Ratings
@@ -73,6 +73,8 @@ def test_an_unclear_college_gets_candidates_or_a_remedy(college, message):
         ({"url": ["", "", "javascript:alert(1)", ""]}, "row 3.*not a web or mail address"),
         ({"based_on": ["", "", "Music; General Studies", ""]}, "row 3.*never ranked"),
         ({"url": ["https://", "", "", ""]}, "row 1.*not a web or mail address"),
+        ({"subjects": ["", "qwxz", "", ""]}, "row 2.*'qwxz' in subjects"),
+        ({"major": [f"Major {number}" for number in range(5001)]}, "limit is 1,000"),
         ({"college_id": ["164465", "", "204796", ""]}, "row 3.*one college"),
     ],
 )
@@ -114,8 +116,93 @@ def test_twins_do_not_crowd_the_top_three(tailored, people):
     assert (twins > 1).sum() < 0.1 * (twins > 0).sum()
 
 
-def test_twins_are_told_apart_by_their_other_sources():
-    blend = Blend(np.array([[1, 1, 0], [1, 0, 1]], dtype=bool))
+def test_a_borrower_never_ranks_above_a_major_that_it_borrows_from(people):
+    lenders = ["Nursing", "Criminal Justice"]
+    others = [*FOUR[:3], "Welding", "Business", "Computer Science", "History"]
+    table = {"major": ["Campus Safety", *lenders, *others]}
+    table["based_on"] = ["; ".join(lenders), *[None] * 9]
+    lists = fairpath.tailor("starter", table).recommend(people, k=10, explain=True).table
+    ranks = lists.pivot("major", index="id", values="fit_rank")
+    assert (ranks["Campus Safety"] > ranks.select(lenders).max_horizontal()).all()
+    shown = lists.filter(pl.col("rank") <= 5)
+    assert not (shown.filter(major="Campus Safety")["role"] == "lifted").any()
+
+
+@pytest.fixture(scope="module")
+def with_own():
+    rows = [
+        {"major": "Welding", "based on": "Mechanical Engineering"},
+        {"major": "Paramedic", "based on": "Nursing; Criminal Justice"},
+        {"major": "Boat Building", "Subjects": "building; the ocean", "descripton": "Hulls."},
+        *({"major": name} for name in ("Nursing", "Criminal Justice", "Mechanical Engineering")),
+        *({"major": name} for name in ("Music", "Business", "Biology", "History", "English")),
+        *({"major": f"Business {number}", "based on": "Business; Music"} for number in range(5)),
+    ]
+    return fairpath.tailor("starter", pl.DataFrame(rows))
+
+
+@pytest.mark.parametrize(
+    ("loves", "first"),
+    [
+        ("welding", "Welding"),
+        ("nursing", "Nursing"),
+        ("paramedic", "Paramedic"),
+        ("building things; the ocean", "Boat Building"),
+        ("mechanical engineering", "Mechanical Engineering"),
+    ],
+)
+def test_a_colleges_own_programmes_reach_their_students(with_own, loves, first):
+    assert Adviser(with_own.model).advise({}, loves=loves).recommendations[0].major == first
+
+
+def test_tailor_names_what_nobody_is_shown_and_the_headers_that_it_guessed(with_own):
+    [never] = (note for note in with_own.notes if note.startswith("Nobody would be shown"))
+    assert "Business 4" in never and "Business 0" not in never and "Boat" not in never
+    assert "Read the column 'descripton' as description." in with_own.notes
+    assert with_own.model.catalogue.entry("Boat Building").description == "Hulls."
+
+
+def test_a_student_is_told_what_the_college_does_not_teach(with_own):
+    lists = with_own.recommend({"loves": ["cooking", "music"]}, k=1).table
+    assert "No major here is mainly about: Cooking" in lists["remark"][0]
+    assert lists["remark"][1] is None
+
+
+def test_an_update_keeps_every_edit_and_says_what_is_new_or_gone(cli, tmp_path):
+    path, awarded = tmp_path / "majors.csv", fairpath.catalogue(college=AMHERST).table
+    named = pl.col("major").replace("Biology", "Living Things")
+    gone = {"major": "Welding", "based_on": "Welding", "programmes": "Welding", "degrees": 9}
+    own = {"major": "Boats", "subjects": "building", "notes": "ask the dean"}
+    kept = awarded.filter(pl.col("major") != "Music").with_columns(
+        named, degrees=1, url=pl.lit("a@b.edu")
+    )
+    edited = pl.concat([kept.reverse(), pl.DataFrame([gone, own])], how="diagonal_relaxed")
+    edited.write_csv(path)
+    before = path.read_bytes()
+
+    said = " ".join(cli("catalogue", "-o", "majors.csv").stdout.split())
+    assert "New, or deleted by you: Music." in said and "latest figures: Welding." in said
+    updated = pl.read_csv(path, schema=edited.schema)
+    assert updated.drop("degrees").equals(edited.drop("degrees"))
+    assert updated.filter(major="Living Things")["degrees"].equals(
+        awarded.filter(major="Biology")["degrees"]
+    )
+    assert (tmp_path / "majors-before-1.csv").read_bytes() == before
+
+    found = fairpath.catalogue(college=AMHERST)
+    assert "unchanged" in found.save(path)[-1]
+    found.save(path, add=True)
+    assert pl.read_csv(path)["major"].to_list() == [*edited["major"], "Music"]
+    with pytest.raises(fairpath.InputError, match="another college"):
+        fairpath.catalogue(college=204796).save(path)
+    path.write_text("name,grade\nA,1\n")
+    with pytest.raises(fairpath.InputError, match="cannot be updated"):
+        found.save(path)
+
+
+def test_stored_twins_are_told_apart_by_their_other_sources():
+    members = np.array([[1, 1, 0], [1, 0, 1]], dtype=bool)
+    blend = TwinBlend(members, np.zeros_like(members))
     fits = blend.of(np.array([[8, 1, 0], [8, 0, 1], [8, 4, 5]], dtype=np.float32)).fits
     assert fits.tolist() == [[8, 2], [2, 8], [4, 8]]
 
@@ -159,9 +246,17 @@ def test_a_trained_model_keeps_its_lists_until_majors_are_removed(method, people
     lists = trained.recommend(people).table["major"]
     assert fairpath.tailor(path, majors).recommend(people).table["major"].equals(lists)
 
-    fewer = fairpath.tailor(path, majors.head(5))
-    assert set(fewer.recommend(people).table["major"]) <= set(majors["major"].head(5))
-    assert ("no longer holds" in repr(fewer)) == (method != "unaware")
+    some = majors.head(12)
+    if method != "unaware":
+        with pytest.raises(fairpath.InputError, match="`people`"):
+            fairpath.tailor(path, some)
+    fewer = fairpath.tailor(path, some, people=None if method == "unaware" else past)
+    lists = fewer.recommend(people).table
+    assert set(lists["major"]) <= set(some["major"])
+    if method in ("fair", "parity"):
+        genders = people.select("gender").with_row_index("id", offset=1)
+        gap = fairpath.audit_lists(lists, people=genders, group="gender").result.lists.gap[3]
+        assert gap.value < gap.chance + 0.05
 
 
 @pytest.mark.skipif(not (DATA / "riasec").exists(), reason="needs the RIASEC data in FAIRPATH_DATA")

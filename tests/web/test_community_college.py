@@ -10,10 +10,10 @@ from serving import serving
 from students import file_server, publish, visit
 
 import fairpath
+from fairpath.advice.advising.major_info import info_by_major
 from fairpath.advice.colleges.finding import find_college
 from fairpath.advice.starter.facts import facts_about
 from fairpath.advice.starter.outlook import outlook_of
-from fairpath.web.student.major_info import info_by_major
 
 AUSTIN = 222992
 OWN_NAMES = {"Court Craft": "Law", "Smile Care": "Dentistry", "Pet Care": "Veterinary Medicine"}

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from serving import serving
 from students import visit
 
+from fairpath.advice.advising.major_info import info_by_major
 from fairpath.advice.advising.return_link import asking_orders
 from fairpath.advice.model.file import save_model
 from fairpath.advice.recommender import load_adviser
@@ -23,7 +24,6 @@ from fairpath.web.languages.catalogues import (
     read_catalogue,
 )
 from fairpath.web.languages.extracting import english_texts, write_catalogue
-from fairpath.web.student.major_info import info_by_major
 
 SPANISH = {"Accept-Language": "es-MX,es;q=0.9,en;q=0.8"}
 ENGLISH_WORDS = re.compile(

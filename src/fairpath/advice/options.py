@@ -247,7 +247,18 @@ class CatalogueOptions:
 @dataclass(frozen=True)
 class TailorOptions(ReadingOptions):
     model: ModelFile
-    majors: Annotated[TableSource, About("A table of major, based_on, description, url.", Path)]
+    majors: Annotated[TableSource, About("A table of majors, as `catalogue` writes one.", Path)]
+    _: KW_ONLY
+    people: Annotated[
+        TableSource | None,
+        About("Students' answers and groups, to balance on. A trained model needs them.", Path),
+    ] = None
+    likes: Annotated[
+        TableSource | None, About("Their likes, for a model that reads likes.", Path)
+    ] = None
+    group: Annotated[
+        Names | None, About("Their group columns. By default the model's.", list[str])
+    ] = None
 
 
 def _require_at_least(flag: str, value: int, least: int) -> None:

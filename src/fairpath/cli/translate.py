@@ -9,13 +9,17 @@ from fairpath.cli.output import say
 def translate(
     language: Annotated[str, Argument(help="The language's code, such as fr, vi or pt-BR.")],
     output: Annotated[Path, Option("--output", "-o", help="The folder for its .po file.")],
+    model: Annotated[
+        Path | None, Option(help="A model, whose own names and texts to list too.")
+    ] = None,
 ) -> None:
     """Start another language for the student app, or update its catalogue.
 
     Example: fairpath translate fr -o translations
     """
+    from fairpath.advice.recommender import load
     from fairpath.web.languages.extracting import write_catalogue
 
-    written = write_catalogue(language, output)
+    written = write_catalogue(language, output, load(model).model if model else None)
     say(f"Wrote {written.path}: {written.texts:,} texts, {written.untranslated:,} to translate.")
     say(f"Serve it with `fairpath serve --translations {output}`.")

@@ -43,6 +43,6 @@ def as_notebook_view(document: Document) -> str:
     return f'<iframe title="{title}" sandbox srcdoc="{page}" style="{style}"></iframe>'
 
 
-def write_text(text: str, path: Path) -> None:
-    with replacing(path) as temporary:
+def write_text(text: str, path: Path, *, private: bool = False) -> None:
+    with replacing(path, private=private) as temporary:
         temporary.write_text(text, encoding="utf-8")

@@ -19,7 +19,6 @@ from fairpath.tables.labels import counted, some
 
 _MAJORS_LISTED = 12
 _MAJORS_NAMED = 3
-_ANOTHER_MODEL = "Another model made"  # how an audience's sentence about such links begins
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class ClassReport(Report[ClassResult]):
         style = environment.get_template("students.css").render()
         # Users' text is escaped, so these tags can only be the page's own.
         summary = as_html(self.document).replace("</head>", f"<style>{style}</style></head>")
-        write_text(summary.replace("</main>", f"{pages}</main>"), Path(path))
+        write_text(summary.replace("</main>", f"{pages}</main>"), Path(path), private=True)
 
 
 def class_report(
@@ -67,8 +66,7 @@ def class_report(
     synthetic: bool,
 ) -> ClassReport:
     college = model.catalogue.college_name
-    foreign = tuple(said for said in everyone.repeats if said.startswith(_ANOTHER_MODEL))
-    repeats = [said for said in everyone.repeats if said not in foreign]
+    foreign, repeats = everyone.about_foreign_links, everyone.repeats
     result = ClassResult(
         students, everyone.skipped, repeats, balances, college, everyone.unmatched, foreign
     )
@@ -134,7 +132,10 @@ def _answer(result: ClassResult) -> str:
     if result.repeats:
         matters.append("rows that may be repeats")
     if result.foreign:
-        matters.append("links that another model made")
+        unseen = counted(sum(student.unseen for student in students), "list")
+        matters.append(
+            f"{unseen} that students may not have seen, from links that another model made"
+        )
     if result.unmatched:
         matters.append("columns that match no question")
     follow_up = f"To follow up: {'; '.join(matters)}." if matters else "Nothing needs following up."

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from fairpath.advice.advising.adviser import reasons_at
+from fairpath.advice.advising.major_info import info_by_major
 from fairpath.advice.advising.people import Audience
 from fairpath.advice.advising.reasons import (
     NO_REASON,
@@ -16,7 +17,6 @@ from fairpath.advice.advising.reasons import (
     Role,
     roles,
 )
-from fairpath.advice.model.catalogue import description_of
 from fairpath.advice.model.model import Model, Ranking
 from fairpath.advice.starter.subjects import LEVELS
 from fairpath.core.arrays import Ints, Mask
@@ -32,6 +32,7 @@ class ShownMajor:
     no_reason: str  # says so when a model that gives reasons finds none
     description: str
     url: str
+    pay: str
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class StudentPage:
     themes: list[ThemeMean]  # strongest first; empty unless the questions have themes
     says_little: bool
     remark: str  # what they should know about how their answers were read
+    unseen: bool  # another model made their link, so this may not be the list that they saw
 
 
 def one_decimal(score: float) -> str:
@@ -74,15 +76,18 @@ def student_pages(
     typed = everyone.typed or [(None, None)] * len(interests)
     role_at = roles(ranking)
     rated = model.can_rank(interests)
+    by_level = {name: info_by_major(model.at_level(name)) for name in everyone.levels.unique()}
 
     def shown(student: int, place: int) -> ShownMajor:
         name, role = model.majors[ranking.majors[student, place]], ROLES[role_at[student, place]]
         told = [one.text for one in reasons_at(model, reasons, student, place)] if reasons else []
         no_reason = NO_REASON if reasons and not told else ""
-        entry = model.catalogue.entry(name)
+        info = by_level[everyone.levels[student]][name]
         # Some major always ranks first, so closeness takes a reason too.
         why = "" if model.subjects and no_reason and role != "lifted" else WHY[role]
-        return ShownMajor(name, role, why, told, no_reason, description_of(entry), entry.url)
+        return ShownMajor(
+            name, role, why, told, no_reason, info.description, info.url, info.pay_in_words
+        )
 
     def themes(student: int) -> list[ThemeMean]:
         if not (isinstance(interests, Ratings) and rated[student]):
@@ -104,6 +109,7 @@ def student_pages(
             themes=themes(student),
             says_little=bool(say_little[student]),
             remark=remarks[student] or "",
+            unseen=student in everyone.foreign,
         )
         for student in range(len(interests))
     ]

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain
 
 import numpy as np
 
 from fairpath.advice.model.model import Model
-from fairpath.advice.model.subjects import CURIOUS, LOVE
+from fairpath.advice.model.subjects import CURIOUS, LOVE, MAIN
 from fairpath.advice.starter.lexicon import lexicon, pieces
 from fairpath.core.arrays import Ints
 from fairpath.tables.labels import some
@@ -30,6 +30,7 @@ class Words:
     guessed: tuple[Guess, ...] = ()
     disliked: tuple[str, ...] = ()  # a dislike, or someone else's wish; they mark nothing
     not_offered: tuple[str, ...] = ()  # majors that they named, and that this list cannot hold
+    unserved: tuple[str, ...] = ()  # subjects that they love, and that no major here is about
 
     @staticmethod
     def joined(several: Iterable[Words]) -> Words:
@@ -45,6 +46,7 @@ class Words:
                 shorten(words) for words in self.disliked
             ],
             "Your words also point to majors that this list does not offer:": self.not_offered,
+            "No major here is mainly about:": self.unserved,
         }
         return [f"{opening} {some(names)}." for opening, names in listed.items() if names]
 
@@ -54,6 +56,25 @@ class Marked:
     marks: Ints | None = None  # (people, topics); None if nobody was asked
     words: dict[int, Words] = field(default_factory=dict)  # by person, if there is anything to say
     typed: Sequence[tuple[str | None, str | None]] = ()  # what each loves and is curious about
+
+
+def unserved_subjects(model: Model) -> Ints:
+    """The positions of those that none of a college's majors is about."""
+    if not (model.subjects and model.catalogue.entries):
+        return np.empty(0, dtype=int)
+    return np.flatnonzero(model.subjects.links.max(axis=1) < MAIN)
+
+
+def with_unserved(model: Model, marked: Marked) -> Marked:
+    """Tells each person which of the subjects that they love the college does not teach."""
+    unserved = unserved_subjects(model)
+    if marked.marks is None or model.subjects is None or not len(unserved):
+        return marked
+    loved, words = marked.marks[:, unserved] == LOVE, dict(marked.words)
+    for person in np.flatnonzero(loved.any(axis=1)).tolist():
+        labels = tuple(model.subjects.labels[at] for at in unserved[loved[person]])
+        words[person] = replace(words.get(person, Words()), unserved=labels)
+    return replace(marked, words=words)
 
 
 def read_marks(
@@ -102,4 +123,4 @@ def read_marks(
     marks.flat[cells(curious)] = CURIOUS
     marks.flat[touched] = times.clip(max=LOVE)
     said = {at: Words.joined(own) if len(own) > 1 else own[0] for at, own in remarks.items()}
-    return Marked(marks, said, list(zip(loves, curious, strict=True)))
+    return with_unserved(model, Marked(marks, said, list(zip(loves, curious, strict=True))))

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from fairpath.advice.advising.adviser import Adviser
-from fairpath.advice.advising.marks import Marked
+from fairpath.advice.advising.marks import Marked, with_unserved
 from fairpath.advice.advising.reasons import topic_texts
 from fairpath.advice.advising.return_link import (
     AskingOrder,
@@ -83,7 +83,8 @@ def _marked(model: Model, links: Sequence[Link | None]) -> Marked:
         return "; ".join(labels[topic] for topic, mark in marks.items() if mark == wanted)
 
     rows = np.array([[marks.get(topic, 0) for topic in topics] for marks in given], dtype=np.int8)
-    return Marked(rows, typed=[(listed(marks, LOVE), listed(marks, CURIOUS)) for marks in given])
+    typed = [(listed(marks, LOVE), listed(marks, CURIOUS)) for marks in given]
+    return with_unserved(model, Marked(rows, typed=typed))
 
 
 def open_pasted(orders: Sequence[AskingOrder], cell: str) -> Link:

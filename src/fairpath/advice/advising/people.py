@@ -66,10 +66,21 @@ class Audience:
     typed: Sequence[tuple[str | None, str | None]]  # what each loves and is curious about, if asked
     words: dict[int, Words]  # by position in `ids`
     not_for_me: dict[int, tuple[str, ...]]  # by position in `ids`, the majors put aside
+    foreign: list[int]  # the positions in `ids` of those whose links another model made
     skipped: tuple[Skipped, ...]
-    repeats: list[str]  # sentences about people who may appear twice, or used another app
+    repeats: list[str]  # sentences about people who may appear twice
     unmatched: tuple[str, ...]  # sentences about columns of answers that were not read
     notes: list[str]  # on what was read and left out
+
+    @property
+    def about_foreign_links(self) -> tuple[str, ...]:
+        if not self.foreign:
+            return ()
+        names = some(self.names.gather(self.foreign), len(self.foreign))
+        return (
+            f"Another model made the link of {names}, so they may have seen other majors. Use the "
+            "--model that their app served.",
+        )
 
 
 def read_audience(model: Model, options: RecommendOptions) -> Audience:
@@ -83,6 +94,7 @@ def read_audience(model: Model, options: RecommendOptions) -> Audience:
     repeats = list(roster.repeats) if roster else []
     faults: dict[int, str] = {}
     put_aside: dict[int, tuple[str, ...]] = {}
+    foreign: dict[int, bool] = {}
     if table and roster and options.links is not None:
         pasted = read_links(model, table, options.links)
         people = People(pl.Series(roster.ids), pasted.interests, list(table.notes), pasted.marked)
@@ -91,12 +103,9 @@ def read_audience(model: Model, options: RecommendOptions) -> Audience:
         if levels:
             stated = zip(pasted.links, levels, strict=True)
             levels = [link.level if link and link.level else usual for link, usual in stated]
-        foreign = [at for at, link in enumerate(pasted.links) if link and link.from_another_model]
-        if foreign:
-            repeats.append(
-                f"Another model made the link of {some(roster.names[at] for at in foreign)}, so "
-                "they may have seen other majors. Use the --model that their app serves."
-            )
+        foreign = {
+            at: True for at, link in enumerate(pasted.links) if link and link.from_another_model
+        }
         # Two students may well mark the same few subjects, so only answers show a copied link.
         codes = [link.code if link and link.answers else "" for link in pasted.links]
         repeats += [
@@ -139,6 +148,7 @@ def read_audience(model: Model, options: RecommendOptions) -> Audience:
         typed=list(compress(people.marked.typed, usable.tolist())),
         words=of_the_usable(people.marked.words),
         not_for_me=of_the_usable(put_aside),
+        foreign=list(of_the_usable(foreign)),
         skipped=skipped,
         repeats=repeats,
         unmatched=people.unmatched,

@@ -123,7 +123,7 @@ def recommend(model: Model, options: RecommendOptions) -> Recommendations:
     return Recommendations(
         table.filter(pl.col("rank").is_between(1, k)),
         everyone.skipped,
-        (*notes, *everyone.repeats, *map(verdict, balances)),
+        (*notes, *everyone.repeats, *everyone.about_foreign_links, *map(verdict, balances)),
         report,
     )
 

@@ -5,13 +5,14 @@
 MARK names the questions and their order, so that people come back to the pages that they answered.
 MODEL is a fingerprint of the model that made the link. MAJORS are those put aside, and each of the
 TOPICS is 2 (love) or 1 (curious) before its name. Names are hashed: one that a later model drops
-is forgotten, never mistaken. LEVEL is a level's first letter, or 0 for the model's default.
+is forgotten, never mistaken. A college's major is there under its other names too, so that it stays
+aside if it is renamed. LEVEL is a level's first letter, or 0 for the model's default.
 Read in base 36, a whole code is a multiple of a prime, which no changed character or swapped pair
 leaves it. Its length is even, which no dropped or added character leaves it.
 
 Two earlier formats are only read. The second opens with 2, and has no model, level or topics. The
 first, a letter for each answer and then -MARK, has no check. It has no 2 or 3 before its dash, so
-a damaged code of today cannot pass for one.
+a damaged code of today cannot pass for one. No model with subjects made either.
 
 web/static/app/link.js reads and writes the same codes, and a test holds the two equal.
 """
@@ -65,7 +66,7 @@ class AskingOrder:
     questions: list[Question]
     choices: list[Choice]
     form_lengths: list[int]  # the places to stop, shortest first
-    majors: Sequence[str]
+    majors: Mapping[str, Sequence[str]]  # each with all the names that a link knows it by
     topics: Sequence[str]
     levels: Sequence[str]
     model: str  # its fingerprint
@@ -80,7 +81,11 @@ class AskingOrder:
 
     @cached_property
     def majors_by_hash(self) -> dict[str, str]:
-        return {hashed(major, MAJOR_WIDTH): major for major in self.majors}
+        return {
+            hashed(name, MAJOR_WIDTH): major
+            for major, names in self.majors.items()
+            for name in names
+        }
 
     @cached_property
     def topics_by_hash(self) -> dict[str, str]:
@@ -101,7 +106,9 @@ class AskingOrder:
             if question.item in answers:
                 number += digit[f"{answers[question.item]:g}"]
         spoken = _digits(int.from_bytes(language.encode(), "big")) if language else ""
-        majors = "".join(hashed(major, MAJOR_WIDTH) for major in not_for_me)
+        majors = "".join(
+            hashed(name, MAJOR_WIDTH) for major in not_for_me for name in self.majors[major]
+        )
         topics = "".join(
             f"{marks[topic]}{name}"
             for name, topic in self.topics_by_hash.items()
@@ -139,7 +146,7 @@ def asking_orders(adviser: Adviser) -> list[AskingOrder]:
         adviser.questions,
         adviser.choices,
         adviser.form_lengths,
-        model.majors,
+        {major: (major, *model.catalogue.other_names.get(major, ())) for major in model.majors},
         model.subjects.topics if model.subjects and model.takes_subjects else (),
         model.level_names,
         _fingerprint(model),
@@ -170,7 +177,7 @@ def decode(orders: Sequence[AskingOrder], text: str) -> Link:
     if number:
         raise DamagedLinkError
     known, hashes = order.majors_by_hash, dict.fromkeys(wrap(parts["majors"], MAJOR_WIDTH))
-    not_for_me = tuple(known[found] for found in hashes if found in known)
+    not_for_me = tuple(dict.fromkeys(known[found] for found in hashes if found in known))
     spoken = int(parts["language"] or "0", _FIELD_BASE)
     language = spoken.to_bytes(len(parts["language"]), "big").lstrip(b"\0")
     marks = {
@@ -179,7 +186,7 @@ def decode(orders: Sequence[AskingOrder], text: str) -> Link:
         if marked[1:] in order.topics_by_hash
     }
     level = next((name for name in order.levels if name[0] == parts["level"]), "")
-    is_foreign = parts["model"] not in ("", order.model)
+    is_foreign = parts["model"] != order.model if parts["third"] else bool(order.topics)
     return Link(
         order, answers, not_for_me, language.decode(errors="ignore"), marks, level, is_foreign
     )
@@ -194,7 +201,8 @@ def _decode_first(order: AskingOrder, letters: str) -> Link:
     if len(letters) > len(order.questions) or set(letters) - {_FIRST_SKIP, *value}:
         raise DamagedLinkError
     lettered = zip(order.questions, letters, strict=False)
-    return Link(order, {q.item: value[letter] for q, letter in lettered if letter != _FIRST_SKIP})
+    answers = {q.item: value[letter] for q, letter in lettered if letter != _FIRST_SKIP}
+    return Link(order, answers, from_another_model=bool(order.topics))
 
 
 def _marked(orders: Sequence[AskingOrder], mark: str) -> AskingOrder:
@@ -215,5 +223,6 @@ def hashed(name: str, width: int) -> str:
 def _fingerprint(model: Model) -> str:
     """Training, tailoring and calibrating each change one of these."""
     prices = [offsets.prices for form in model.forms for offsets in form.offsets]
-    numbers = (array.astype("<f4").tobytes() for array in (model.head.weights, *prices))
+    weights = [model.head.weights, *([model.subjects.links] if model.subjects else [])]
+    numbers = (array.astype("<f4").tobytes() for array in (*weights, *prices))
     return hashed(repr((list(model.majors), [zlib.crc32(part) for part in numbers])), 4)

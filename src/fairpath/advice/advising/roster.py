@@ -10,6 +10,7 @@ from fairpath.tables.labels import some
 from fairpath.tables.table import Table, fold
 
 _NAME = re.compile(r"(\b|_|first|last|full|sur|student)name\b|\bnombre\b|\bapellidos?\b")
+_PERSON = re.compile(r"^(student|pupil|learner|estudiante|alumn[oa])s?$")
 _FIRST_NAME = re.compile(r"first|given|^nombre$")
 _LAST_NAME = re.compile(r"last|family|surname|apellido")
 _EMAIL = re.compile(r"e-?mail|username|correo")
@@ -69,7 +70,7 @@ def _told_apart(labels: list[str], rows: list[int]) -> list[str]:
 
 
 def _names(table: Table) -> list[str]:
-    columns = _columns_like(table, _NAME)
+    columns = _columns_like(table, _NAME) or _columns_like(table, _PERSON)
     first = [column for column in columns if _FIRST_NAME.search(fold(column))]
     last = [column for column in columns if _LAST_NAME.search(fold(column))]
     parts = dict.fromkeys([first[0], last[0]] if first and last else columns[:1])

@@ -10,11 +10,13 @@ import polars as pl
 
 from fairpath.advice.colleges.finding import MajorNames, find_college
 from fairpath.advice.colleges.sheet import COLUMNS, FEWEST_MAJORS, SEPARATOR
+from fairpath.advice.colleges.updating import update
 from fairpath.advice.model.catalogue import Entry
 from fairpath.advice.model.model import Model
 from fairpath.advice.options import CatalogueOptions
 from fairpath.advice.recommender import load
 from fairpath.advice.starter.colleges import College, Programme, major_of_its_field, own_name
+from fairpath.advice.starter.outlook import LEVEL_NAMES
 from fairpath.options import takes
 from fairpath.tables.labels import counted
 from fairpath.tables.writing import write_table
@@ -37,9 +39,16 @@ class MajorList:
     unmatched: pl.DataFrame
     college: str | None = None
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Write the table, in the format that the name's ending gives."""
+    def save(self, path: str | PathLike[str], *, add: bool = False) -> list[str]:
+        """Write the table, in the format that the name's ending gives, and say what was done.
+
+        A table that is there already is updated, and keeps its edits. Majors that it lacks are
+        named, and with `add` they are added.
+        """
+        if Path(path).is_file() and Path(path).stat().st_size:
+            return update(Path(path), self.table, add=add)
         write_table(self.table, Path(path))
+        return [f"Wrote {path}"]
 
     def __repr__(self) -> str:
         where = f" that {self.college} awarded in 2024" if self.college else ""
@@ -49,7 +58,7 @@ class MajorList:
         if len(self.unmatched):
             lines.append(
                 "These programmes match none of the model's majors, and are not in the table. "
-                "To offer one, add a row with its name and a based_on:"
+                "To offer one, add a row with its name, and its subjects or a based_on:"
             )
         for programme, degrees, suggestion in self.unmatched.iter_rows():
             advice = f"try {suggestion}" if suggestion else "no suggestion"
@@ -81,6 +90,7 @@ def _awarded(model: Model, college: College) -> MajorList:
                 if programme not in awarded.setdefault(name, []):
                     awarded[name].append(programme)
     table = _rows(list(entries.values()), college.name, college.id).with_columns(
+        credential=pl.Series([_credentials(found) for found in awarded.values()], dtype=pl.String),
         degrees=pl.Series([sum(one.degrees for one in found) for found in awarded.values()]),
         programmes=pl.Series([_titles(found) for found in awarded.values()], dtype=pl.String),
     )
@@ -100,14 +110,19 @@ def _entry(model: Model, major: str) -> Entry:
 
 
 def _rows(entries: Sequence[Entry], name: str, federal_id: int | None) -> pl.DataFrame:
-    rows = [
-        (one.major, one.based_on[0], one.description or None, one.url or None, one.same_as or None)
-        for one in entries
-    ]
+    def cell(value: str | tuple[str, ...]) -> str | None:
+        return (value if isinstance(value, str) else f"{SEPARATOR} ".join(value)) or None
+
+    rows = [[cell(getattr(entry, column)) for column in COLUMNS] for entry in entries]
     table = pl.DataFrame(rows, dict.fromkeys(COLUMNS, pl.String), orient="row")
     if not name:
         return table
     return table.with_columns(college=pl.lit(name), college_id=pl.lit(federal_id, pl.Int64))
+
+
+def _credentials(programmes: Sequence[Programme]) -> str:
+    levels = {programme.level for programme in programmes}
+    return f"{SEPARATOR} ".join(name for level, name in LEVEL_NAMES.items() if level in levels)
 
 
 def _titles(programmes: Sequence[Programme]) -> str:

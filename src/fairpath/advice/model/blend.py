@@ -1,4 +1,4 @@
-"""Majors that draw on several of a head's classes, their sources, or that share one."""
+"""Majors that stand for several of a head's classes, their sources, or that borrow another's."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.head import Head
 
-_ECHO = 0.25  # of a source's fit is left for the next major that draws on it
+BORROWED_SHARE = 0.25  # of a source's fit, for the next major that draws on it
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,55 +16,53 @@ class Blended:
     """Each array is (people, majors)."""
 
     fits: Floats
-    sources: Ints  # the one that gave the fit
-    echoes: Mask  # whether a twin, a major that shares that source, had it first
+    sources: Ints  # the one that explains the fit
+    is_borrowed: Mask  # whether that source is another major's
 
 
 @dataclass(frozen=True, eq=False)
 class Blend:
-    """A major fits as well as its best source, and each source counts in full only once.
+    """Each source is one major's own, and a major fits as well as the best of its own.
 
-    Of twins, the one whose sources as a whole suit the person better goes first, and then the
-    earlier one.
+    By what it borrows, a major gets only a share of the weakest fit among those sources. So
+    borrowing never puts it above a major that it borrows from.
     """
 
-    members: Mask  # (majors, sources)
+    members: Mask  # (majors, sources) its own
+    borrowed: Mask  # (majors, sources)
+
+    @property
+    def drawn_on(self) -> Mask:
+        return self.members | self.borrowed
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Of majors that borrow the same sources, each gets a share of the one before."""
+        seen: dict[bytes, int] = {}
+        for_each = []
+        for row in self.borrowed:
+            seen[row.tobytes()] = turn = seen.get(row.tobytes(), 0) + 1
+            for_each.append(BORROWED_SHARE**turn)
+        return np.array(for_each, dtype=np.float32)
 
     def of(self, source_fits: Floats) -> Blended:
-        everyone = np.arange(len(source_fits))
-        sources = self._choices[np.arange(len(self.members)), self._best_choices(source_fits)]
-        fits = np.take_along_axis(source_fits, sources, axis=1)
-        echoes = np.zeros(fits.shape, dtype=bool)
-        left = source_fits.copy()
-        for majors in self._twins_in_turn(source_fits, fits).T:
-            choices = self._choices[majors]
-            taken = choices[everyone, np.take_along_axis(left, choices, axis=1).argmax(axis=1)]
-            fits[everyone, majors], sources[everyone, majors] = left[everyone, taken], taken
-            echoes[everyone, majors] = left[everyone, taken] < source_fits[everyone, taken]
-            left[everyone, taken] *= _ECHO
-        return Blended(fits, sources, echoes)
+        sources = np.tile(self.members.argmax(axis=1), (len(source_fits), 1))
+        for major in np.flatnonzero(self.members.sum(axis=1) > 1):
+            sources[:, major] = best_source(source_fits, self.members[major])
+        fits = np.take_along_axis(source_fits, sources, axis=1) * self.members.any(axis=1)
+        is_borrowed = np.zeros(fits.shape, dtype=bool)
+        for major in np.flatnonzero(self.borrowed.any(axis=1)):
+            lent = self.shares[major] * source_fits[:, self.borrowed[major]].min(axis=1)
+            is_borrowed[:, major] = takes = lent >= fits[:, major]
+            fits[takes, major] = lent[takes]
+            sources[takes, major] = best_source(source_fits[takes], self.borrowed[major])
+        return Blended(fits, sources, is_borrowed)
 
     def averaged(self, head: Head) -> Head:
         """A class for each major, midway between its sources."""
-        mixing = self.members.T / self.members.sum(axis=1)
+        mixing = self.drawn_on.T / self.drawn_on.sum(axis=1)
         return Head(head.weights @ mixing, head.intercepts @ mixing)
 
-    def _best_choices(self, source_fits: Floats) -> Ints:
-        best = np.zeros((len(source_fits), len(self.members)), dtype=np.int64)
-        several = self.members.sum(axis=1) > 1
-        best[:, several] = source_fits[:, self._choices[several]].argmax(axis=2)
-        return best
 
-    def _twins_in_turn(self, source_fits: Floats, fits: Floats) -> Ints:
-        twins = np.flatnonzero(self.members[:, self.members.sum(axis=0) > 1].any(axis=1))
-        # In proportion to the cosine between the person's fits and the major's set of sources.
-        likeness = np.empty((len(fits), len(twins)))
-        for column, own in enumerate(self.members[twins]):
-            likeness[:, column] = source_fits[:, own].sum(axis=1, dtype=float) / np.sqrt(own.sum())
-        return twins[np.lexsort((-likeness, -fits[:, twins]), axis=1)]
-
-    @cached_property
-    def _choices(self) -> Ints:
-        """Each major's sources, repeated to one width."""
-        width = self.members.sum(axis=1).max()
-        return np.array([np.resize(np.flatnonzero(own), width) for own in self.members])
+def best_source(source_fits: Floats, among: Mask) -> Ints:
+    return np.flatnonzero(among)[source_fits[:, among].argmax(axis=1)]

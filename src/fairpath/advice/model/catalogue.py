@@ -14,6 +14,13 @@ class Entry:
     description: str = ""  # plain text
     url: str = ""  # an http, https or mailto address
     same_as: str = ""  # the starter's major that it is, under another name
+    subjects: tuple[str, ...] = ()  # those that it suits, the main one first
+    # These four are shown as the college wrote them.
+    credential: str = ""
+    length: str = ""
+    jobs: tuple[str, ...] = ()
+    pay: str = ""
+    was: tuple[str, ...] = ()  # its earlier names
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,18 @@ class Catalogue:
         based = {entry.based_on[0]: entry.major for entry in self.entries[::-1] if entry.based_on}
         same = {name: entry.major for entry in self.entries[::-1] if (name := known_as(entry))}
         return based | same
+
+    @cached_property
+    def other_names(self) -> dict[str, tuple[str, ...]]:
+        """By which a saved link still finds a major after its name has changed."""
+        owners = {entry.major: entry.major for entry in self.entries}
+        for entry in self.entries:
+            for name in (*entry.was, "; ".join((*entry.based_on, *entry.subjects))):
+                owners.setdefault(name, entry.major)
+        found: dict[str, tuple[str, ...]] = {}
+        for name, major in owners.items():
+            found[major] = (*found[major], name) if major in found else ()
+        return found
 
     @cached_property
     def _by_major(self) -> dict[str, Entry]:

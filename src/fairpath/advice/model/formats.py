@@ -6,12 +6,13 @@ key in `renamed`. A key that a file lacks takes its field's default.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from fairpath.advice.instrument import Instrument, Theme
-from fairpath.advice.model.blend import Blend
+from fairpath.advice.model.blend import BORROWED_SHARE, Blend, Blended
 from fairpath.advice.model.catalogue import Catalogue, Entry
 from fairpath.advice.model.forms import Form, Offsets
 from fairpath.advice.model.model import GroupHead, Level, Model
@@ -19,7 +20,7 @@ from fairpath.advice.model.subjects import Subjects
 from fairpath.advice.model.support import Support
 from fairpath.advice.provenance import Provenance
 from fairpath.advice.starter.activities import FIRST_WORDING, recognised
-from fairpath.core.arrays import Ints, Mask
+from fairpath.core.arrays import Floats, Ints, Mask
 from fairpath.core.completing_encoder import CompletingEncoder
 from fairpath.core.head import Head
 from fairpath.core.linear_encoders import LikesEncoder, RatingsEncoder
@@ -52,6 +53,49 @@ class FormByLength(Form):
         return np.abs(answered.sum(axis=-1) - len(self.items))
 
 
+@dataclass(frozen=True, eq=False)
+class TwinBlend(Blend):
+    """In format 2, twins shared a source, and each person's best-suited twin took its full fit."""
+
+    def of(self, source_fits: Floats) -> Blended:
+        everyone = np.arange(len(source_fits))
+        sources = self._choices[np.arange(len(self.members)), self._best_choices(source_fits)]
+        fits = np.take_along_axis(source_fits, sources, axis=1)
+        is_borrowed = np.zeros(fits.shape, dtype=bool)
+        left = source_fits.copy()
+        for majors in self._twins_in_turn(source_fits, fits).T:
+            choices = self._choices[majors]
+            taken = choices[everyone, np.take_along_axis(left, choices, axis=1).argmax(axis=1)]
+            fits[everyone, majors], sources[everyone, majors] = left[everyone, taken], taken
+            is_borrowed[everyone, majors] = left[everyone, taken] < source_fits[everyone, taken]
+            left[everyone, taken] *= BORROWED_SHARE
+        return Blended(fits, sources, is_borrowed)
+
+    def _best_choices(self, source_fits: Floats) -> Ints:
+        best = np.zeros((len(source_fits), len(self.members)), dtype=np.int64)
+        several = self.members.sum(axis=1) > 1
+        best[:, several] = source_fits[:, self._choices[several]].argmax(axis=2)
+        return best
+
+    def _twins_in_turn(self, source_fits: Floats, fits: Floats) -> Ints:
+        twins = np.flatnonzero(self.members[:, self.members.sum(axis=0) > 1].any(axis=1))
+        # In proportion to the cosine between the person's fits and the major's set of sources.
+        likeness = np.empty((len(fits), len(twins)))
+        for column, own in enumerate(self.members[twins]):
+            likeness[:, column] = source_fits[:, own].sum(axis=1, dtype=float) / np.sqrt(own.sum())
+        return twins[np.lexsort((-likeness, -fits[:, twins]), axis=1)]
+
+    @cached_property
+    def _choices(self) -> Ints:
+        """Each major's sources, repeated to one width."""
+        width = self.members.sum(axis=1).max()
+        return np.array([np.resize(np.flatnonzero(own), width) for own in self.members])
+
+
+def _twin_blend(members: Mask) -> TwinBlend:
+    return TwinBlend(members, np.zeros_like(members))
+
+
 _PARTS = {
     "model": Part(
         Model,
@@ -69,9 +113,12 @@ _PARTS = {
     ),
     "support": Part(Support, "weights centres middle least"),
     "level": Part(Level, "name majors shares forms"),
-    "blend": Part(Blend, "members"),
+    "blend": Part(Blend, "members borrowed"),
+    "twin-blend": Part(TwinBlend, "members borrowed"),
     "catalogue": Part(Catalogue, "entries college_id college_name"),
-    "entry": Part(Entry, "major based_on description url same_as"),
+    "entry": Part(
+        Entry, "major based_on description url same_as subjects credential length jobs pay was"
+    ),
     "ratings": Part(RatingsEncoder, "centres basis averaged"),
     "completed-ratings": Part(CompletingEncoder, "centres covariance"),
     "likes": Part(LikesEncoder, "rarity basis"),
@@ -146,6 +193,7 @@ _PARTS_2 = _PARTS | {
         f"{_MODEL_1_KEYS} terms population provenance forms_by_length catalogue blend "
         "support_yields",
     ),
+    "blend": Part(_twin_blend, "members"),
     "form": Part(_form_2, "items offsets"),
     "lifts": Part(
         _lifts_2, "leaning lambda mu typical_fit fit_floor", {"lambda": "prices", "mu": "bonuses"}
@@ -166,8 +214,9 @@ _PARTS_1 = {
 }
 PARTS_BY_FORMAT = {1: _PARTS_1, 2: _PARTS_2, FORMAT: _PARTS}
 
-# Stored starters of format 2 say these of themselves, so the translations keep them.
+# Stored models of format 2 say these of themselves, so the translations keep them.
 EARLIER_SENTENCES = (
+    _("Its lists were balanced for other majors, and may not be balanced for these."),
     _(
         "A language model labelled which activities suit each major, "
         "and merged people's spellings of majors."

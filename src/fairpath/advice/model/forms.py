@@ -1,7 +1,7 @@
 """Forms: the sets of questions that a model's lists are balanced for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -35,9 +35,6 @@ class Form:
         named = some((items[at] for at in sorted(self.items)), 6)
         answers = [f"{len(self.items)} answers ({named})"] if len(self.items) else []
         return " and ".join(["subjects", *answers] if self.subjects else answers)
-
-    def for_majors(self, kept: Ints) -> Form:
-        return replace(self, offsets=tuple(offsets.for_majors(kept) for offsets in self.offsets))
 
 
 def nearest_forms(forms: Sequence[Form], answered: Mask, marked: Mask) -> Ints:

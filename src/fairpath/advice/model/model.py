@@ -327,8 +327,8 @@ class Model:
         sources, liftable = best.majors, np.ones(best.majors.shape, dtype=bool)
         if blended:
             sources = np.take_along_axis(blended.sources, best.majors, axis=1)
-            # An interest supports only the first of twins, so the rest are never lifted.
-            liftable = ~np.take_along_axis(blended.echoes, best.majors, axis=1)
+            # An interest supports only a source's own major, so a borrower is never lifted.
+            liftable = ~np.take_along_axis(blended.is_borrowed, best.majors, axis=1)
         if by_source is not None:
             supported = np.take_along_axis(by_source, sources, axis=1)
             if terms.lifts_unsupported:

@@ -14,6 +14,7 @@ from fairpath.core.interests import Ratings
 
 CURIOUS, LOVE = 1, 2  # so that being curious counts half
 STRONG = 2  # a link that a student would see the sense of
+MAIN = 3  # from a subject that the major is about
 # The least sum of links times marks that lifts a major for a focused person: the subject that it
 # is about, loved, or two interests.
 _FOCUSED_SUPPORT = 5

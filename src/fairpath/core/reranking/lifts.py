@@ -10,7 +10,7 @@ The merit is the fit, as a share of the typical fit of the last place.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -68,9 +68,6 @@ class Lifts:
         keep = min(self.terms.keep, majors)
         kept = np.broadcast_to(np.arange(keep), (len(winners), keep))
         return shortlist.continued(np.hstack([kept, winners + keep]), length)
-
-    def for_majors(self, kept: Ints) -> Lifts:
-        return replace(self, prices=self.prices[:, kept], bonuses=self.bonuses[kept])
 
 
 @dataclass(frozen=True, eq=False)

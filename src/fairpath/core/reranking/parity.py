@@ -35,9 +35,6 @@ class Parity:
         )
         return shortlist.continued(chosen, length)
 
-    def for_majors(self, kept: Ints) -> Parity:
-        return Parity(self.leaning, self.prices[..., kept])
-
 
 def fit_parity(shortlist: Shortlist, people: FittedLeaning, majors: int) -> Parity:
     search = _Search(shortlist.majors[:, :CANDIDATES], people, majors)

@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 
-from babel.messages import Catalog
+from babel.messages import Catalog, Message
 from babel.messages.extract import extract
 from babel.messages.pofile import write_po
 from django.utils.translation.template import templatize
 
+from fairpath.advice.advising.major_info import info_by_major
+from fairpath.advice.model.model import Model
 from fairpath.advice.recommender import load
 from fairpath.advice.starter.texts import fact_texts
-from fairpath.errors import InputError
 from fairpath.tables.ratings import YES_OR_NO
+from fairpath.tables.writing import make_folder, replacing
 from fairpath.web.languages.catalogues import is_translated, locale_of, read_catalogue
 
 _PACKAGE = Path(__file__).parents[2]
@@ -25,6 +27,7 @@ _KEYWORDS = {
     "npgettext": ((1, "c"), 2, 3),
 }
 _COLUMNS = 100
+_OWN = "college"  # the place that a catalogue gives for a college's own texts
 
 
 @dataclass(frozen=True)
@@ -45,24 +48,43 @@ def english_texts() -> Catalog:
     return texts
 
 
-def write_catalogue(code: str, folder: Path) -> Written:
-    """A catalogue that is already there keeps its translations."""
+def write_catalogue(code: str, folder: Path, model: Model | None = None) -> Written:
+    """A catalogue that is already there keeps its translations, and the college's own texts."""
     locale = locale_of(code)
     path = folder / f"{code.replace('_', '-')}.po"
     if path.exists():
         catalogue = read_catalogue(path)
     else:
         catalogue = Catalog(locale, header_comment="", project="fairpath", fuzzy=False)
-    catalogue.update(english_texts(), no_fuzzy_matching=True, update_creation_date=False)
+    texts = english_texts()
+    # An entry that has no place in our code may be one that the college added by hand.
+    own = [at.id for at in catalogue if at.id and not (at.context or _is_in_code(at))]
+    for text in [*own, *(_own_texts(model) if model else ())]:
+        if text not in texts:
+            texts.add(text, locations=[(_OWN, 0)])
+    for key in catalogue.obsolete.keys() & {message.id for message in texts}:
+        catalogue[key] = catalogue.obsolete.pop(key)
+    catalogue.update(texts, no_fuzzy_matching=True, update_creation_date=False)
     content = BytesIO()
     write_po(content, catalogue, width=_COLUMNS, include_lineno=False)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.getvalue())
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another -o.") from None
+    make_folder(folder)
+    with replacing(path) as temporary:
+        temporary.write_bytes(content.getvalue())
     left = sum(not is_translated(message) for message in catalogue if message.id)
     return Written(path, len(catalogue), left)
+
+
+def _is_in_code(message: Message) -> bool:
+    return any(place.endswith((".py", ".html")) for place, _line in message.locations)
+
+
+def _own_texts(model: Model) -> Iterator[str]:
+    yield from (*model.programmes, *model.instrument.wording.values())
+    for info in info_by_major(model).values():
+        entry = info.entry
+        yield from filter(None, [entry.description, *info.credentials, entry.length, *entry.jobs])
+        if any(map(str.isalpha, entry.pay)):
+            yield entry.pay
 
 
 def _sources() -> Iterator[Path]:

@@ -4,12 +4,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from fairpath.advice.advising.major_info import MajorInfo
 from fairpath.advice.advising.reasons import is_explainable
 from fairpath.advice.model.model import Model
 from fairpath.advice.starter.facts import model_card
 from fairpath.core.reranking.lifts import Lifts
 from fairpath.core.reranking.shortlist import FIT_FLOOR
-from fairpath.web.student.major_info import MajorInfo
 
 
 @dataclass(frozen=True)

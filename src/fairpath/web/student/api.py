@@ -14,12 +14,12 @@ from ninja.openapi.docs import DocsBase
 from pydantic import BaseModel, ConfigDict, Field
 
 from fairpath.advice.advising.adviser import Adviser, AnswerError, Choice, Question
+from fairpath.advice.advising.major_info import MajorInfo, info_by_major
 from fairpath.advice.starter.facts import EARNINGS_SOURCE
 from fairpath.tables.labels import as_list
 from fairpath.web import status
 from fairpath.web.languages.offered import model_text
 from fairpath.web.student.api_shapes import SCORE, Answer, Refusal, answer_json
-from fairpath.web.student.major_info import MajorInfo, info_by_major
 
 _EXAMPLE_LENGTH = 1
 

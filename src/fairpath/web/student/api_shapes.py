@@ -10,13 +10,13 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from fairpath.advice.advising.adviser import Advice, Because, Suggestion
+from fairpath.advice.advising.major_info import AtCollege, MajorInfo
 from fairpath.advice.advising.marks import Words
 from fairpath.advice.advising.reasons import Role
 from fairpath.advice.instrument import Theme, ThemeScore
 from fairpath.advice.starter.facts import Facts
 from fairpath.advice.starter.outlook import Degrees, Graduates, Occupation, Outlook
 from fairpath.web.languages.offered import model_text
-from fairpath.web.student.major_info import AtCollege, MajorInfo
 
 SCORE = gettext_noop(
     "The major's share of this person's fit. The scores of all majors add up to 1. It is not a "
@@ -58,6 +58,11 @@ class Particulars:
     facts: Facts | None = None
     outlook: Annotated[CurrentFacts | None, Field(description="Current US figures.")] = None
     at_college: AtCollege | None = None
+    # The college's own words.
+    credential: str | None = None
+    length: str | None = None
+    jobs: tuple[str, ...] = ()
+    pay: str | None = None
 
 
 @dataclass(frozen=True)
@@ -146,7 +151,15 @@ def _particulars(info: MajorInfo, language: str) -> bytes:
         facts = replace(basis.facts, description=description, occupations=occupations)
         outlook = _current(basis.outlook)
         known = replace(known, facts=facts, outlook=outlook)
-    return to_json(replace(known, at_college=info.at_college))
+    known = replace(
+        known,
+        at_college=info.at_college,
+        credential="; ".join(map(model_text, info.credentials)) or None,
+        length=model_text(info.entry.length) or None,
+        jobs=tuple(map(model_text, info.entry.jobs)),
+        pay=model_text(info.entry.pay) or None,
+    )
+    return to_json(known)
 
 
 def _current(outlook: Outlook) -> CurrentFacts:

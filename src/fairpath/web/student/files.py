@@ -16,6 +16,7 @@ from django.utils.translation import gettext
 
 from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.advising.exploring import neighbours
+from fairpath.advice.advising.major_info import MajorInfo, info_by_major
 from fairpath.advice.advising.reasons import NO_REASON, WHY, interest_texts
 from fairpath.advice.advising.return_link import asking_orders
 from fairpath.advice.starter.lexicon import plain
@@ -31,7 +32,6 @@ from fairpath.web.logo import logo_name, read_logo
 from fairpath.web.privacy import CONTENT_POLICY
 from fairpath.web.student import search_data
 from fairpath.web.student.about import about
-from fairpath.web.student.major_info import MajorInfo, info_by_major
 from fairpath.web.student.model_data import Json, absent_majors, model_data, why_not_in_script
 
 INDEX = "index.html"

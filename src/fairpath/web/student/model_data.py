@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fairpath.advice.advising.adviser import Adviser
+from fairpath.advice.advising.marks import unserved_subjects
 from fairpath.advice.advising.reasons import is_explainable
 from fairpath.advice.advising.return_link import (
     MAJOR_WIDTH,
@@ -14,6 +15,8 @@ from fairpath.advice.advising.return_link import (
     asking_orders,
     hashed,
 )
+from fairpath.advice.model.blend import Blend
+from fairpath.advice.model.formats import TwinBlend
 from fairpath.advice.model.forms import Form
 from fairpath.advice.model.model import SHARED_HEAD, Model
 from fairpath.advice.model.subjects import Subjects
@@ -34,6 +37,8 @@ def why_not_in_script(model: Model) -> str | None:
         return "it is not linear. Train one with the default --method"
     if model.support or (isinstance(model.encoder, RatingsEncoder) and model.encoder.averaged):
         return "it was made from an earlier starter. Run `fairpath tailor starter` on your majors"
+    if isinstance(model.blend, TwinBlend):
+        return "an earlier release tailored it. Run `fairpath tailor` on your majors again"
     return None
 
 
@@ -46,9 +51,12 @@ def model_data(adviser: Adviser) -> Json:
         "choices": [choice.value for choice in adviser.choices],
         "orders": [_order(order, model) for order in orders],
         "majors": model.majors if why_not_in_script(model) else [],
-        "majorHashes": [hashed(major, MAJOR_WIDTH) for major in model.majors],
+        "majorHashes": [
+            [hashed(name, MAJOR_WIDTH) for name in own] for own in orders[0].majors.values()
+        ],
         "topicHashes": [hashed(topic, TOPIC_WIDTH) for topic in (*topics, *absent_majors(model))],
         "firstAbsent": len(topics),
+        "unserved": unserved_subjects(model).tolist(),
         "elsewhere": {name: _elsewhere(model, name) for name in model.level_names},
         "levels": model.level_names,
         "places": model.places,
@@ -112,7 +120,7 @@ def _weights(adviser: Adviser) -> Json:
         "head": _short((_basis(model) @ head.weights).T),
         "popularity": model.popularity,
         "subjects": model.subjects and _subjects(model.subjects),
-        "blend": model.blend and [np.flatnonzero(row).tolist() for row in model.blend.members],
+        "blend": model.blend and _blend(model.blend),
         "leanings": leanings,
         "levels": levels,
     }
@@ -123,6 +131,19 @@ def _basis(model: Model) -> Floats:
     if isinstance(model.encoder, RatingsEncoder | LikesEncoder):
         return model.encoder.basis
     return np.eye(len(model.items), len(model.items) if model.encoder else 0)
+
+
+def _blend(blend: Blend) -> list[Json]:
+    return [
+        {
+            "own": np.flatnonzero(own).tolist(),
+            "borrowed": np.flatnonzero(borrowed).tolist(),
+            "share": share,
+        }
+        for own, borrowed, share in zip(
+            blend.members, blend.borrowed, blend.shares.tolist(), strict=True
+        )
+    ]
 
 
 def _subjects(subjects: Subjects) -> Json:

@@ -6,8 +6,9 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
-from django.utils.translation import get_language, gettext
+from django.utils.translation import get_language
 
+from fairpath.advice.advising.major_info import MajorInfo
 from fairpath.advice.model.model import Model
 from fairpath.advice.model.subjects import LOVE
 from fairpath.advice.recommender import load
@@ -19,7 +20,6 @@ from fairpath.advice.starter.suggestions import STARTER_ALIASES
 from fairpath.tables.majors import read_aliases
 from fairpath.tables.reading import read_table
 from fairpath.web.languages.offered import model_text
-from fairpath.web.student.major_info import MajorInfo
 from fairpath.web.student.model_data import absent_majors
 
 _GRAMMAR = "small", "filler", "conjunctions", "negations", "verdicts"
@@ -88,10 +88,11 @@ def _majors_about() -> dict[str, list[str]]:
 
 def other_names(info: MajorInfo) -> str:
     """By which a search also finds a major: its jobs, its aliases and the majors that it is like."""
-    jobs = [job.title for job in info.main.outlook.occupations] if info.main else []
     aliases = chain(*(_aliases().get(name, ()) for name in info.based_on))
     like = [*info.based_on, *map(model_text, info.based_on)]
-    return "|".join(dict.fromkeys([*jobs, *map(gettext, jobs), *like, *aliases]))
+    return "|".join(
+        dict.fromkeys([*info.jobs, *map(model_text, info.jobs), *info.entry.was, *like, *aliases])
+    )
 
 
 @cache

@@ -36,7 +36,7 @@ export function encode(model, { order, answers, marks, aside, level, language })
   const fields = [
     fromDigits(digits.reverse(), model.choices.length + 1).toString(35),
     language && fromDigits([...new TextEncoder().encode(language)], 256).toString(35),
-    [...aside].map((major) => model.majorHashes[major]).join(""),
+    [...aside].flatMap((major) => model.majorHashes[major]).join(""),
     level[0] + topics.join(""),
   ].join("z");
   const body = `3${order.mark}${model.fingerprint}${fields.length % 2 ? "" : "0"}${fields}`;
@@ -62,7 +62,8 @@ export function decode(model, text) {
   for (const [at, digit] of digits.entries()) {
     if (digit) student.answers.set(order.items[at], model.choices[digit - 1]);
   }
-  for (const hash of parts.majors?.match(/.{6}/g) ?? []) student.aside.add(model.majorHashes.indexOf(hash));
+  const hashes = [...(parts.majors?.match(/.{6}/g) ?? [])];
+  for (const hash of hashes) student.aside.add(model.majorHashes.findIndex((names) => names.includes(hash)));
   for (const marked of parts.topics?.match(/.{5}/g) ?? []) {
     student.marks.set(model.topicHashes.indexOf(marked.slice(1)), Number(marked[0]));
   }
@@ -71,6 +72,7 @@ export function decode(model, text) {
   student.marks.delete(-1);
   student.level = model.levels.find((name) => name[0] === parts.level) ?? student.level;
   student.language = String.fromCharCode(...toDigits(parse(parts.language ?? "", 35), 256).reverse());
-  student.fromAnotherModel = Boolean(parts.model) && parts.model !== model.fingerprint;
+  student.fromAnotherModel = parts.model ? parts.model !== model.fingerprint : model.topicHashes.length > 0;
+  student.renamed = [...student.aside].filter((major) => !hashes.includes(model.majorHashes[major][0]));
   return student;
 }

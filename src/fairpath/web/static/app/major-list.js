@@ -12,7 +12,8 @@ const rows = all(".index li").map((row) => ({
   others: (row.dataset.others ?? "").split("|").map(plain),
   description: plain(one("p", row)?.textContent ?? ""),
 }));
-const asked = rows.find(({ row }) => row.dataset.name === parameters().get("name"));
+const name = parameters().get("name") ?? "";
+const asked = rows.find(({ row }) => row.dataset.name === name);
 if (asked) location.replace(address(one("a", asked.row).dataset.to ?? ""));
 const ranks = new Map((await suggestions()).map(({ major, fitRank }) => [major, fitRank]));
 let byFit = ranks.size > 0;
@@ -68,5 +69,5 @@ on("click", ".sort", async () => {
     .find((button) => button.checkVisibility())
     ?.focus();
 });
-box.value = parameters().get("q") ?? "";
+box.value = parameters().get("q") ?? name;
 if (!asked) await draw();

@@ -3,7 +3,6 @@
 export const [CURIOUS, LOVE] = [1, 2];
 const [STRONG, MAIN, NAMED] = [2, 3, 4]; // links
 const FOCUSED_SUPPORT = 5;
-const ECHO = 0.25;
 const OUT_OF_REACH = 1000;
 const [PARITY_CANDIDATES, PARITY_FLOOR] = [30, 0.2];
 const [MOST_REASONS, SHOWN, WORTH_TELLING] = [3, 3, 0.3];
@@ -61,7 +60,7 @@ export function advise(model, weights, student) {
   const fits = softmax(logits.map(fround)).map((chance, at) =>
     fround(chance * level.shares[at] ** (weights.popularity - 1)),
   );
-  const plain = fits.map((fit, at) => ({ at, source: level.sources[at], fit, isEcho: false }));
+  const plain = fits.map((fit, at) => ({ at, source: level.sources[at], fit, isBorrowed: false }));
   const byFit = best(weights.blend ? blended(weights.blend, fits) : plain, (one) => one.fit);
 
   /** @type {Candidate[]} */
@@ -187,20 +186,16 @@ function strongestLink(enjoyed, source) {
 }
 
 /**
- * A major fits as well as its best source, and each source counts in full only once.
- * @type {(blend: number[][], fits: number[]) => Candidate[]}
+ * A major fits as well as the best of its own sources, or has a share of the weakest that it borrows.
+ * @type {(blend: Blended[], fits: number[]) => Candidate[]}
  */
 function blended(blend, fits) {
-  const own = blend.map((sources) => sources.map((source) => fits[source]));
-  const byLikeness = best([...blend.keys()], (at) => sum(own[at]) / Math.sqrt(own[at].length));
-  const left = [...fits];
-  const candidates = [];
-  for (const at of best(byLikeness, (at) => max(...own[at]))) {
-    const [source] = best(blend[at], (source) => left[source]);
-    candidates[at] = { at, source, fit: left[source], isEcho: left[source] < fits[source] };
-    left[source] *= ECHO;
-  }
-  return candidates;
+  return blend.map(({ own, borrowed, share }, at) => {
+    const [fit, lent] = [max(0, ...own.map((one) => fits[one])), share * min(...borrowed.map((one) => fits[one]))];
+    const isBorrowed = borrowed.length > 0 && lent >= fit;
+    const [source] = best(isBorrowed ? borrowed : own, (one) => fits[one]);
+    return { at, source, fit: isBorrowed ? lent : fit, isBorrowed };
+  });
 }
 
 /** @type {(leaning: Leaning, features: number[]) => number[]} */
@@ -221,19 +216,19 @@ const lastFit = (byFit, terms) => byFit[min(terms.places, byFit.length) - 1].fit
  */
 function liftable(byFit, terms, subjects, enjoyed) {
   const reached = byFit.slice(0, terms.reach);
-  if (!subjects) return reached.map((one) => !one.isEcho);
+  if (!subjects) return reached.map((one) => !one.isBorrowed);
   const marked = enjoyed.filter((one) => one.isMark);
   const isFocused = marked.length <= subjects.fewMarks || marked.some((one) => one.namesAMajor);
-  const supported = reached.map(({ source, isEcho }) => {
+  const supported = reached.map(({ source, isBorrowed }) => {
     const support = sum(marked.map((one) => one.answer * one.link(source)));
     const marksSuffice = !isFocused || support >= FOCUSED_SUPPORT;
-    return !isEcho && enjoyed.some((one) => one.link(source) >= STRONG && (marksSuffice || !one.isMark));
+    return !isBorrowed && enjoyed.some((one) => one.link(source) >= STRONG && (marksSuffice || !one.isMark));
   });
   const last = lastFit(byFit, terms);
   const open = reached.filter(({ fit }, at) => at >= terms.keep && supported[at] && fit >= terms.fitFloor * last);
   const liftsAny = terms.liftsUnsupported && open.length < terms.places - terms.keep;
   const floor = isFocused ? subjects.focusedFloor * last : 0;
-  return reached.map(({ fit, isEcho }, at) => (liftsAny ? !isEcho : supported[at]) && fit >= floor);
+  return reached.map(({ fit, isBorrowed }, at) => (liftsAny ? !isBorrowed : supported[at]) && fit >= floor);
 }
 
 /**

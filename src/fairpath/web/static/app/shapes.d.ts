@@ -7,8 +7,9 @@ interface Model {
   choices: number[];
   orders: Order[];
   majors: string[]; // as the API names them; empty beside weights
-  majorHashes: string[];
+  majorHashes: string[][]; // of its name, then of its other names
   topicHashes: string[];
+  unserved: number[]; // the subjects that no major of the college is about
   firstAbsent: number; // the topics from here on are majors that the college lacks
   elsewhere: Record<string, Record<number, { level: string; topics: number[] }>>; // by level and topic
   levels: string[]; // the default first, and the widest last
@@ -37,7 +38,7 @@ interface Weights {
   head: number[][]; // (sources, items)
   popularity: number;
   subjects: Subjects | null;
-  blend: number[][] | null; // each major's sources
+  blend: Blended[] | null; // for each major
   leanings: Leaning[];
   levels: Record<string, Level>;
 }
@@ -108,6 +109,7 @@ interface Student {
   level: string;
   language: string;
   fromAnotherModel?: boolean;
+  renamed?: number[]; // majors that they put aside under another name
 }
 
 /** An answer or a mark, with its part in each source's logit and its link to each source. */
@@ -126,7 +128,7 @@ interface Candidate {
   at: number; // among the level's majors
   source: number;
   fit: number;
-  isEcho: boolean;
+  isBorrowed: boolean;
 }
 
 interface Suggestion {
@@ -187,3 +189,9 @@ type Offering = [
   broader?: boolean,
   pooled?: boolean,
 ];
+
+interface Blended {
+  own: number[]; // sources
+  borrowed: number[];
+  share: number;
+}

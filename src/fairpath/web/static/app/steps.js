@@ -167,6 +167,7 @@ async function drawResults() {
     hasAside: student.aside.size,
     hasMore: wanted(list).length > visible.length && !parameters().has("more"),
     changed: student.fromAnotherModel,
+    renamed: student.renamed?.map((major) => model.names[major]).join(", "),
     saysLittle: hasAnswers && !student.marks.size && areAlike([...student.answers.values()]),
     uncounted: list.length && student.answers.size && !hasAnswers,
     unasked: model.items.length - student.answers.size,
@@ -188,6 +189,7 @@ function drawUnmet() {
   one("#switch").value = level;
   fill(one("#unmet"), {
     absent: absent.map(nameOf).join(", "),
+    unserved: loved.filter((topic) => model.unserved.includes(topic)).map(nameOf).join("; "),
     elsewhere: [...majors].slice(0, MOST_NAMED).map(nameOf).join(", "),
     length: one(`.levels [value="${level}"] + span`)?.textContent,
   });

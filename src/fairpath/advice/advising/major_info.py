@@ -1,8 +1,7 @@
 """What a site knows about each of its majors: its own words, and the facts that are true of it."""
 
+import re
 from dataclasses import dataclass, replace
-
-from django.utils.text import slugify
 
 from fairpath.advice.advising.return_link import MAJOR_WIDTH, hashed
 from fairpath.advice.model.catalogue import Entry, description_of, known_as
@@ -15,7 +14,8 @@ from fairpath.advice.starter.colleges import (
     programmes_called,
 )
 from fairpath.advice.starter.facts import Facts, all_facts
-from fairpath.advice.starter.outlook import AWARDS, Level, Outlook, outlook_of
+from fairpath.advice.starter.lexicon import plain
+from fairpath.advice.starter.outlook import AWARDS, LEVEL_NAMES, Level, Outlook, outlook_of
 from fairpath.tables.table import fold
 
 _LONGEST_SLUG = 40
@@ -46,11 +46,38 @@ class MajorInfo:
     based_on: tuple[str, ...]
     main: Basis | None  # the starter's major that it is, if any
     at_college: AtCollege | None
+    entry: Entry  # what the college says of it
+
+    @property
+    def credentials(self) -> list[str]:
+        return [part.strip() for part in self.entry.credential.split(";") if part.strip()]
+
+    @property
+    def jobs(self) -> list[str]:
+        """The college's own, or else the national ones."""
+        national = self.main.outlook.occupations if self.main else ()
+        return list(self.entry.jobs) or [job.title for job in national]
+
+    @property
+    def pay_in_words(self) -> str:
+        """The figure that its card in the app has, with whose it is."""
+        if self.entry.pay:
+            return f"{self.entry.pay}, as the college gives it"
+        national = self.main.outlook.graduates if self.main else None
+        paid = self.at_college.programme if self.at_college else national
+        if paid is None:
+            return ""
+        whose = self.at_college.college if self.at_college else "across the US"
+        wider = ", in a wider field" * paid.broader
+        return (
+            f"${paid.earnings:,} a year, 4 years after graduating "
+            f"({LEVEL_NAMES[paid.level]}{wider}; {whose})"
+        )
 
     @property
     def slug(self) -> str:
         """A name may hold any character, and two may differ only in those that a path cannot."""
-        words = slugify(self.major)[:_LONGEST_SLUG].strip("-_")
+        words = re.sub("[^a-z0-9]+", "-", plain(self.major))[:_LONGEST_SLUG].strip("-")
         return f"{words or 'major'}-{hashed(self.major, MAJOR_WIDTH)}"
 
     @property
@@ -87,7 +114,9 @@ def _info(entry: Entry, college: College | None, level: str) -> MajorInfo:
         if main:
             main = _paid_at({one.level for one in programmes or college.programmes}, main)
     based_on = entry.based_on or (entry.major,)
-    return MajorInfo(entry.major, description_of(entry), entry.url, based_on, main, at_college)
+    return MajorInfo(
+        entry.major, description_of(entry), entry.url, based_on, main, at_college, entry
+    )
 
 
 def _programmes(major: str, known_name: str | None, college: College) -> list[Programme]:
