@@ -15,7 +15,13 @@ from fairpath.advice.model.catalogue import Entry
 from fairpath.advice.model.model import Model
 from fairpath.advice.options import CatalogueOptions
 from fairpath.advice.recommender import load
-from fairpath.advice.starter.colleges import College, Programme, major_of_its_field, own_name
+from fairpath.advice.starter.colleges import (
+    College,
+    Programme,
+    major_of_its_field,
+    own_name,
+    supporting,
+)
 from fairpath.advice.starter.outlook import LEVEL_NAMES
 from fairpath.options import takes
 from fairpath.tables.labels import counted
@@ -85,7 +91,9 @@ def _awarded(model: Model, college: College) -> MajorList:
         for programme in college.programmes:
             if programme.major and basis.find(programme.major):
                 name = own_name(programme) or major
-                entry = _entry(model, name) if name in model.programmes else Entry(name, (major,))
+                entry = _entry(model, name if name in model.programmes else major)
+                if name not in model.programmes and (about := supporting(programme)):
+                    entry = Entry(name, (major,), about.description, jobs=(about.job,))
                 entries.setdefault(name, entry)
                 if programme not in awarded.setdefault(name, []):
                     awarded[name].append(programme)

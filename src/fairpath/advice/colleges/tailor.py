@@ -34,6 +34,7 @@ from fairpath.translatable import gettext_noop as _
 
 _FRESH_SEED = 1  # the offsets are fitted on the people of seed 0
 _ONE_IN = 5  # of those people, are enough to measure on
+_HEADROOM = 0.5  # with few majors, guarding more exposure takes the places that balance needs
 _TAILORED = _("The people who run this site chose which majors it suggests.")
 _REFITTED = _(
     "Its lists were balanced again for those majors, on synthetic people who answer like the "
@@ -96,7 +97,10 @@ def _describe(sheet: Catalogue) -> Iterator[str]:
 
 def _rebalanced(model: Model) -> Model:
     # A narrow catalogue leaves many people too few supported majors to balance with.
-    terms = tuple(replace(one, lifts_unsupported=True) for one in model.terms)
+    terms = tuple(
+        replace(one, lifts_unsupported=True, headroom=min(one.headroom, _HEADROOM))
+        for one in model.terms
+    )
     model = replace(model, terms=terms, provenance=_refitted(model.provenance))
     return replace(model, forms=balanced_on_population(model, model.forms))
 

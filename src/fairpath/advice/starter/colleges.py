@@ -9,7 +9,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 from zipfile import ZipFile
 
@@ -18,11 +18,38 @@ from fairpath.advice.starter.states import STATES
 from fairpath.advice.starter.suggestions import subject_words
 from fairpath.tables.table import fold
 
+
+class Supporting(NamedTuple):
+    description: str
+    job: str
+
+
 COLLEGES_SOURCE = Source("College Scorecard", "2026")  # the year of publication
 _FIELD = len("51.06")  # of a code
 # Codes that train a profession's assistants and have no major of their own. They draw on its
 # interests, and lead to other jobs.
-_SUPPORTING = ("13.15", "25.03", "51.0603", "51.0802", "51.0816")
+SUPPORTING = {
+    "13.15": Supporting(
+        "Learn to help a teacher run a classroom, and to work with children one by one.",
+        "Teaching assistants",
+    ),
+    "25.03": Supporting(
+        "Learn to catalog books and records, and to help people find what they need.",
+        "Library technicians",
+    ),
+    "51.0603": Supporting(
+        "Learn to make crowns, bridges and dentures by hand and with digital tools.",
+        "Dental laboratory technicians",
+    ),
+    "51.0802": Supporting(
+        "Learn to collect and prepare samples, and to run routine tests in a medical lab.",
+        "Medical laboratory assistants",
+    ),
+    "51.0816": Supporting(
+        "Learn to help a speech therapist work with people who have trouble speaking.",
+        "Speech-language pathology assistants",
+    ),
+}
 _SMALL_WORDS = {"the", "of", "at", "and", "in", "for", "main", "campus"}
 _TITLE_ENDING = re.compile(r"/(Technician|Aide).*|, Other$")
 
@@ -165,7 +192,13 @@ def _read(name: str) -> Any:
 
 def own_name(programme: Programme) -> str | None:
     """A name from its title, if its major's name would mislead."""
-    return _TITLE_ENDING.sub("", programme.title) if programme.cip.startswith(_SUPPORTING) else None
+    return _TITLE_ENDING.sub("", programme.title) if supporting(programme) else None
+
+
+def supporting(programme: Programme) -> Supporting | None:
+    return next(
+        (about for code, about in SUPPORTING.items() if programme.cip.startswith(code)), None
+    )
 
 
 def major_of_its_field(programme: Programme) -> str | None:
