@@ -15,6 +15,8 @@ from fairpath.advice.advising.class_balance import class_balance, verdict
 from fairpath.advice.advising.pasted_links import open_pasted
 from fairpath.advice.advising.return_link import LinkError, asking_orders
 from fairpath.advice.model.catalogue import Catalogue, Entry
+from fairpath.advice.starter.outlook import outlook_of
+from fairpath.advice.starter.subjects import QUESTIONS
 from fairpath.core.gaps import gap, viewers
 from fairpath.core.groups import Grouping
 
@@ -190,3 +192,19 @@ def test_each_student_prints_on_one_page(wordy_report, browser, paper):
     whole = sheets()
     page.evaluate("document.querySelectorAll('.student').forEach(page => page.remove())")
     assert whole - sheets() == 10
+
+
+def test_the_report_is_private_and_has_names_typed_interests_and_pay(tmp_path):
+    form = {"Student": ["Student A"], QUESTIONS["loves"]: ["nursing"]}
+    fairpath.load().recommend(form, report=True).report.save_html(tmp_path / "class.html")
+    page = (tmp_path / "class.html").read_text("utf-8")
+    assert "<h2>Student A</h2>" in page and page.count("<strong>Pay:</strong> $") == 5
+    assert f"${outlook_of('Nursing', 'bachelor').graduates.earnings:,}" in page
+    assert (tmp_path / "class.html").stat().st_mode & 0o077 == 0
+
+
+def test_a_list_that_the_student_may_not_have_seen_is_flagged():
+    earlier = "https://example.edu/results?a=2eb830jmtygxgxgge7zzcbgi"
+    found = fairpath.load().recommend({"link": [link(0), earlier]}, links="link", report=True)
+    assert [student.unseen for student in found.report.result.students] == [False, True]
+    assert "1 list that students may not have seen" in found.report.document.summary

@@ -1,16 +1,19 @@
 """A community college's pages say only what is true of its own programmes."""
 
 import html
+import re
 
 import httpx
 import polars as pl
 import pytest
 from playwright.sync_api import expect
 from serving import serving
-from students import file_server, publish, visit
+from students import CARDS, file_server, publish, visit
 
 import fairpath
+from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.advising.major_info import info_by_major
+from fairpath.advice.advising.return_link import asking_orders
 from fairpath.advice.colleges.finding import find_college
 from fairpath.advice.starter.facts import facts_about
 from fairpath.advice.starter.outlook import outlook_of
@@ -47,7 +50,7 @@ def test_tailoring_names_the_rows_without_a_description(tailored):
 
 
 def test_an_empty_based_on_is_explained_without_a_guess():
-    with pytest.raises(fairpath.InputError, match=r"based_on is empty.*catalogue") as error:
+    with pytest.raises(fairpath.InputError, match=r"based_on are empty.*catalogue") as error:
         fairpath.tailor("starter", {"major": ["Falconry", "Law", "Music", "Nursing"]})
     assert "Did you mean" not in str(error.value)
 
@@ -95,3 +98,43 @@ def test_the_app_uses_its_names_and_says_what_it_lacks(tailored, tmp_path, brows
         assert "we may move up one that does not" in balance and "has to follow" not in balance
         found = tailored.recommend({"link": [page.url]}, links="link", report=True)
         assert "Court Craft" in found.report.result.students[0].loves
+
+
+def test_next_year_an_old_link_keeps_a_renamed_major_aside(tmp_path, browser):
+    def published(welding, boats, *more):
+        rows = [{"major": welding, "based_on": "Welding"}, *({"major": name} for name in more)]
+        rows += [{"major": name} for name in ("Nursing", "Music", "Carpentry", "Machining")]
+        own = {
+            "credential": "Certificate",
+            "length": "One year",
+            "jobs": "Boatwright",
+            "pay": 48000,
+        }
+        rows.append({"major": boats, "subjects": "building; ocean", **own})
+        model = fairpath.tailor("starter", pl.DataFrame(rows))
+        model.save(tmp_path / "ours.fairpath")
+        publish(tmp_path / "app", "--model", tmp_path / "ours.fairpath")
+        return model
+
+    first = published("Metal Joining", "Boats")
+    marks = {"metalwork": 2, "ocean": 2, "cooking": 2}
+    code = asking_orders(Adviser(first.model))[0].encode({}, marks=marks)
+    with file_server(tmp_path / "app") as url:
+        page = visit(browser, f"{url}results/#a={code}")
+        expect(page.locator(".major", has_text="Boats")).to_contain_text(
+            re.compile(r"Certificate · One year.*Boatwright.*\$48,000", re.DOTALL)
+        )
+        expect(page.locator("#unmet")).to_contain_text("sea life; Cooking and baking.")
+        for major in ("Metal Joining", "Boats"):
+            page.get_by_role("button", name=f"Not for me : {major}").click()
+        expect(page.locator("#put-aside li")).to_have_count(2)
+        link = page.url
+
+        second = published("Fabrication", "Marine Craft", "History")
+        page = visit(browser, link)
+        expect(page.get_by_text("stays aside: Fabrication, Marine Craft.")).to_be_visible()
+        expect(page.get_by_text("majors have changed since")).to_be_visible()
+        shown = page.locator(CARDS).all_inner_texts()
+    assert not {"Fabrication", "Marine Craft"} & set(shown)
+    [student] = second.recommend({"link": [link]}, links="link", report=True).report.result.students
+    assert [major.name for major in student.majors] == shown and student.unseen

@@ -3,12 +3,14 @@ from dataclasses import replace
 from html.parser import HTMLParser
 
 import httpx
+import polars as pl
 import pytest
 from babel.messages.pofile import write_po
 from playwright.sync_api import expect
 from serving import serving
 from students import visit
 
+import fairpath
 from fairpath.advice.advising.major_info import info_by_major
 from fairpath.advice.advising.return_link import asking_orders
 from fairpath.advice.model.file import save_model
@@ -241,3 +243,16 @@ def test_a_translation_of_an_activitys_first_wording_serves_for_its_new_one(tmp_
     path = tmp_path / "fr.po"
     path.write_text('msgid "Repair a tap that leaks"\nmsgstr "Réparer un robinet"\n', "utf-8")
     assert read_catalogue(path)["Repair a leaky faucet"].string == "Réparer un robinet"
+
+
+def test_translating_again_keeps_a_colleges_own_texts(tmp_path):
+    path = write_catalogue("fr", tmp_path).path
+    with path.open("a", encoding="utf-8") as file:
+        file.write('\nmsgid "Boats"\nmsgstr "Bateaux"\n\n#~ msgid "Hulls."\n#~ msgstr "Coques."\n')
+    starter = fairpath.catalogue().table
+    own = pl.col("major").replace_strict({"Music": "Hulls.", "Law": "100% online"}, default=None)
+    model = fairpath.tailor("starter", starter.with_columns(description=own)).model
+    for given in (model, None):
+        catalogue = read_catalogue(write_catalogue("fr", tmp_path, given).path)
+        assert [catalogue[text].string for text in ("Boats", "Hulls.")] == ["Bateaux", "Coques."]
+        assert "100% online" in catalogue and not catalogue.obsolete

@@ -66,13 +66,11 @@ class MajorInfo:
         national = self.main.outlook.graduates if self.main else None
         paid = self.at_college.programme if self.at_college else national
         if paid is None:
-            return ""
+            jobs = self.main.outlook.occupations if self.main else ()
+            return next((f"${job.pay:,} a year for {job.title}" for job in jobs if job.pay), "")
         whose = self.at_college.college if self.at_college else "across the US"
         wider = ", in a wider field" * paid.broader
-        return (
-            f"${paid.earnings:,} a year, 4 years after graduating "
-            f"({LEVEL_NAMES[paid.level]}{wider}; {whose})"
-        )
+        return f"${paid.earnings:,} a year, 4 years on ({LEVEL_NAMES[paid.level]}{wider}; {whose})"
 
     @property
     def slug(self) -> str:

@@ -66,7 +66,8 @@ class AskingOrder:
     questions: list[Question]
     choices: list[Choice]
     form_lengths: list[int]  # the places to stop, shortest first
-    majors: Mapping[str, Sequence[str]]  # each with all the names that a link knows it by
+    majors: Sequence[str]
+    other_names: Mapping[str, Sequence[str]]  # by which a link also knows a major
     topics: Sequence[str]
     levels: Sequence[str]
     model: str  # its fingerprint
@@ -79,13 +80,12 @@ class AskingOrder:
         )
         return f"{zlib.crc32(repr(asked).encode()) % 16**4:04x}"
 
+    def hashes_of(self, major: str) -> list[str]:
+        return [hashed(name, MAJOR_WIDTH) for name in (major, *self.other_names.get(major, ()))]
+
     @cached_property
     def majors_by_hash(self) -> dict[str, str]:
-        return {
-            hashed(name, MAJOR_WIDTH): major
-            for major, names in self.majors.items()
-            for name in names
-        }
+        return {code: major for major in self.majors for code in self.hashes_of(major)}
 
     @cached_property
     def topics_by_hash(self) -> dict[str, str]:
@@ -106,9 +106,7 @@ class AskingOrder:
             if question.item in answers:
                 number += digit[f"{answers[question.item]:g}"]
         spoken = _digits(int.from_bytes(language.encode(), "big")) if language else ""
-        majors = "".join(
-            hashed(name, MAJOR_WIDTH) for major in not_for_me for name in self.majors[major]
-        )
+        majors = "".join(code for major in not_for_me for code in self.hashes_of(major))
         topics = "".join(
             f"{marks[topic]}{name}"
             for name, topic in self.topics_by_hash.items()
@@ -146,7 +144,8 @@ def asking_orders(adviser: Adviser) -> list[AskingOrder]:
         adviser.questions,
         adviser.choices,
         adviser.form_lengths,
-        {major: (major, *model.catalogue.other_names.get(major, ())) for major in model.majors},
+        model.majors,
+        model.catalogue.other_names,
         model.subjects.topics if model.subjects and model.takes_subjects else (),
         model.level_names,
         _fingerprint(model),

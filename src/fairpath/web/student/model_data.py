@@ -9,7 +9,6 @@ from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.advising.marks import unserved_subjects
 from fairpath.advice.advising.reasons import is_explainable
 from fairpath.advice.advising.return_link import (
-    MAJOR_WIDTH,
     TOPIC_WIDTH,
     AskingOrder,
     asking_orders,
@@ -51,9 +50,7 @@ def model_data(adviser: Adviser) -> Json:
         "choices": [choice.value for choice in adviser.choices],
         "orders": [_order(order, model) for order in orders],
         "majors": model.majors if why_not_in_script(model) else [],
-        "majorHashes": [
-            [hashed(name, MAJOR_WIDTH) for name in own] for own in orders[0].majors.values()
-        ],
+        "majorHashes": [orders[0].hashes_of(major) for major in model.majors],
         "topicHashes": [hashed(topic, TOPIC_WIDTH) for topic in (*topics, *absent_majors(model))],
         "firstAbsent": len(topics),
         "unserved": unserved_subjects(model).tolist(),

@@ -189,7 +189,10 @@ function drawUnmet() {
   one("#switch").value = level;
   fill(one("#unmet"), {
     absent: absent.map(nameOf).join(", "),
-    unserved: loved.filter((topic) => model.unserved.includes(topic)).map(nameOf).join("; "),
+    unserved: loved
+      .filter((topic) => model.unserved.includes(topic))
+      .map(nameOf)
+      .join("; "),
     elsewhere: [...majors].slice(0, MOST_NAMED).map(nameOf).join(", "),
     length: one(`.levels [value="${level}"] + span`)?.textContent,
   });
