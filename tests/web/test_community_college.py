@@ -134,7 +134,7 @@ def test_next_year_an_old_link_keeps_a_renamed_major_aside(tmp_path, browser):
         page = visit(browser, link)
         expect(page.get_by_text("stays aside: Fabrication, Marine Craft.")).to_be_visible()
         expect(page.get_by_text("majors have changed since")).to_be_visible()
-        shown = page.locator(CARDS).all_inner_texts()
+        shown = page.locator(CARDS).all_text_contents()
     assert not {"Fabrication", "Marine Craft"} & set(shown)
     [student] = second.recommend({"link": [link]}, links="link", report=True).report.result.students
     assert [major.name for major in student.majors] == shown and student.unseen
