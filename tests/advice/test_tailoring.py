@@ -10,6 +10,7 @@ import pytest
 import fairpath
 from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.advising.reasons import explain
+from fairpath.advice.model.catalogue import Catalogue, Entry
 from fairpath.advice.model.formats import TwinBlend
 from fairpath.advice.starter.activities import ACTIVITIES
 from fairpath.advice.starter.colleges import college_by_id
@@ -264,3 +265,31 @@ def test_a_small_college_is_balanced_on_visitors_whom_no_stage_has_seen():
     command = [sys.executable, ROOT / "benchmarks/colleges.py", "Rose-Hulman"]
     run = subprocess.run(command, env=os.environ | {"FAIRPATH_DATA": str(DATA)}, check=False)
     assert run.returncode == 0
+
+
+def test_students_find_a_programme_by_the_colleges_own_words():
+    rows = [{"major": name} for name in (*FOUR, "Diesel Technology", "Environmental Science")]
+    rows += [{"major": "Truck Driving (CDL)", "based_on": "Diesel Technology"}]
+    rows += [{"major": "Wind Turbine Technology", "subjects": "fixing things", "jobs": "Rigger"}]
+    adviser = Adviser(fairpath.tailor("starter", pl.DataFrame(rows)).model)
+    wind, truck = "Wind Turbine Technology", "Truck Driving (CDL)"
+    for typed, first in {
+        wind: wind,
+        "wind turbines": wind,
+        "rigger": wind,
+        "truck driver": truck,
+    }.items():
+        advice = adviser.advise({}, loves=typed)
+        assert (advice.recommendations[0].major, advice.words.not_offered) == (first, ())
+
+
+def test_a_renamed_row_that_borrows_keeps_a_name_for_links():
+    def names(major):
+        entries = (
+            Entry("Nursing", ("Nursing",)),
+            Entry("Days", ("Nursing",)),
+            Entry(major, ("Nursing",)),
+        )
+        return Catalogue(entries).other_names
+
+    assert names("Evenings")["Evenings"] == names("Nights")["Nights"] != names("Nights")["Days"]

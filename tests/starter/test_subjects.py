@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fairpath
+from fairpath.advice.advising.marks import read_marks
 from fairpath.advice.recommender import load_adviser
 from fairpath.advice.starter import STARTER_MODEL
 from fairpath.advice.starter.activities import ACTIVITIES
@@ -207,3 +208,19 @@ def test_a_form_made_from_the_written_questions_is_read_back(cli, tmp_path):
     assert firsts["reasons"][0].startswith("coding = love") and len(firsts) == 2
     assert firsts["level"].to_list() == ["bachelor", "any"]
     assert "match no question" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "same_as"),
+    [
+        ("music; i hate math, chemistry and biology", "music"),
+        ("hate: math, chemistry. love: music", "music"),
+        ("I don't like kids, computers or math, I love music", "music"),
+        ("no math, science, but music, art", "music, art"),
+        ("math is boring, music", "music"),
+        ("odio las matemáticas, la química, me gusta la música", "music"),
+    ],
+)
+def test_a_dislike_holds_for_its_whole_list(typed, same_as):
+    marks = read_marks(fairpath.load().model, [typed, same_as], [None, None]).marks
+    assert (marks[0] == marks[1]).all()

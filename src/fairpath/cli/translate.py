@@ -18,8 +18,12 @@ def translate(
     Example: fairpath translate fr -o translations
     """
     from fairpath.advice.recommender import load
+    from fairpath.tables.labels import some
+    from fairpath.tables.table import shorten
     from fairpath.web.languages.extracting import write_catalogue
 
     written = write_catalogue(language, output, load(model).model if model else None)
     say(f"Wrote {written.path}: {written.texts:,} texts, {written.untranslated:,} to translate.")
+    if own := written.own_untranslated:
+        say(f"{len(own):,} are your own, at the end under '#: college': {some(map(shorten, own))}.")
     say(f"Serve it with `fairpath serve --translations {output}`.")

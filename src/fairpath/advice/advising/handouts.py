@@ -22,6 +22,8 @@ from fairpath.advice.starter.subjects import LEVELS
 from fairpath.core.arrays import Ints, Mask
 from fairpath.core.interests import Ratings
 
+_MOVED = "We moved this up to widen your list."
+
 
 @dataclass(frozen=True)
 class ShownMajor:
@@ -33,6 +35,7 @@ class ShownMajor:
     description: str
     url: str
     pay: str
+    award: str  # its credential and length, if the college gives them
 
 
 @dataclass(frozen=True)
@@ -84,9 +87,10 @@ def student_pages(
         no_reason = NO_REASON if reasons and not told else ""
         info = by_level[everyone.levels[student]][name]
         # Some major always ranks first, so closeness takes a reason too.
-        why = "" if model.subjects and no_reason and role != "lifted" else WHY[role]
+        why = WHY[role] if not (model.subjects and no_reason) else _MOVED * (role == "lifted")
+        award = " · ".join(filter(None, [*info.credentials, info.entry.length]))
         return ShownMajor(
-            name, role, why, told, no_reason, info.description, info.url, info.pay_in_words
+            name, role, why, told, no_reason, info.description, info.url, info.pay_in_words, award
         )
 
     def themes(student: int) -> list[ThemeMean]:

@@ -1,19 +1,22 @@
 """What people typed that they love or are curious about, as marks on a model's topics."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import chain
+from itertools import chain, product
 
 import numpy as np
 
 from fairpath.advice.model.model import Model
 from fairpath.advice.model.subjects import CURIOUS, LOVE, MAIN
-from fairpath.advice.starter.lexicon import lexicon, pieces
+from fairpath.advice.starter.lexicon import Lexicon, lexicon, pieces
 from fairpath.core.arrays import Ints
 from fairpath.tables.labels import some
 from fairpath.tables.table import shorten
+
+_PARTS_OF_A_NAME = re.compile(r" and | & |[,/()]")
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,26 @@ class Marked:
     typed: Sequence[tuple[str | None, str | None]] = ()  # what each loves and is curious about
 
 
+def lexicon_of(model: Model) -> Lexicon:
+    """It also knows a college's own names and jobs."""
+    if not (model.subjects and model.catalogue.entries):
+        return lexicon()
+    own: list[tuple[str, str]] = []
+    for at, major in enumerate(model.majors):
+        entry, sources = model.catalogue.entry(major), [at]
+        if blend := model.blend:
+            sources = np.flatnonzero(
+                blend.members[at] if blend.members[at].any() else blend.borrowed[at]
+            ).tolist()
+        names = [model.subjects.sources[source] for source in sources]
+        phrases = [*entry.jobs, *([] if major in names else [major])]
+        if entry.subjects:  # nothing else leads to it, so parts of its name do too
+            opening = " ".join(major.split()[:2])
+            phrases += [*_PARTS_OF_A_NAME.split(major), opening, f"{opening}s"]
+        own += product(dict.fromkeys(filter(str.strip, phrases)), names)
+    return lexicon(tuple(own))
+
+
 def unserved_subjects(model: Model) -> Ints:
     """The positions of those that none of a college's majors is about."""
     if not (model.subjects and model.catalogue.entries):
@@ -89,13 +112,14 @@ def read_marks(
     on it too.
     """
     assert model.subjects
+    known = lexicon_of(model)
     position = {topic: at for at, topic in enumerate(model.subjects.topics)}
     offered = {level.name: {model.majors[at] for at in level.majors} for level in model.levels}
     offered[model.level] = {*model.subjects.sources, *model.majors}
 
     @cache  # for this call only, so that a server keeps nothing that a student typed
     def read(piece: str, level: str) -> tuple[list[int], Words | None]:
-        reading = lexicon().read(piece)
+        reading = known.read(piece)
         topics = [position[topic] for topic in reading.topics if topic in position]
         absent = tuple(chain(*filter(offered[level].isdisjoint, reading.named)))
         if not (reading.unknown or reading.guessed or reading.disliked or absent):
@@ -109,8 +133,11 @@ def read_marks(
         """The flat positions in the marks that the texts point to, with repeats."""
         topics, ends = list[int](), [0]
         for person, text in enumerate(texts):
-            for piece in pieces(text) if text else ():
-                own, words = read(piece, levels[person] if levels else model.level)
+            level = levels[person] if levels else model.level
+            found = [read(piece, level) for piece in pieces(text)] if text else []
+            if text and any(words and words.disliked for _, words in found):
+                found = [read(piece, level) for piece in known.pieces_with_dislikes(text)]
+            for own, words in found:
                 topics += own
                 if words is not None:
                     remarks[person].append(words)

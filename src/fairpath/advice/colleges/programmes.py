@@ -11,6 +11,7 @@ from fairpath.advice.model.catalogue import Catalogue, Entry
 from fairpath.advice.model.model import Model
 from fairpath.advice.model.subjects import MAIN, STRONG
 from fairpath.advice.recommender import load
+from fairpath.advice.starter.lexicon import lexicon
 from fairpath.advice.starter.linking import Linking
 from fairpath.core.arrays import Floats, Mask
 from fairpath.core.head import Head
@@ -54,6 +55,12 @@ def narrowed(original: Model, sheet: Catalogue) -> Model:
         return np.asarray(np.any([sources_of[major] for major in majors], axis=0))
 
     wanted = np.array([drawn_on(row, entry) for row, entry in enumerate(ranked)])
+    if original.takes_subjects:
+        for row, entry in enumerate(ranked):
+            for major in (
+                [] if row in own_sources else _in_its_name(entry, sources_of, wanted.any(axis=0))
+            ):
+                wanted[row] |= sources_of[major]
     # A source is first for the row that is that major, then for one based on nothing else.
     claims = wanted * (1 + (wanted.sum(axis=1, keepdims=True) == 1))
     for row, major in same.items():
@@ -68,6 +75,16 @@ def narrowed(original: Model, sheet: Catalogue) -> Model:
         forms=tuple(replace(form, offsets=()) for form in model.forms),
         blend=None if is_plain else blend,
     )
+
+
+def _in_its_name(entry: Entry, sources_of: dict[str, Mask], taken: Mask) -> list[str]:
+    """Majors that its name speaks of, and that no row stands for: Baking, in Culinary Arts and Baking."""
+    found = []
+    for named in lexicon().read(entry.major).named if entry.major not in sources_of else ():
+        majors = [major for major in named if major in sources_of]
+        if not any((sources_of[major] & taken).any() for major in majors):
+            found += majors[:1]
+    return found
 
 
 def same_majors(entries: Sequence[Entry], majors: Sequence[str]) -> dict[int, str]:

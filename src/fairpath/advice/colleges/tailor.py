@@ -13,6 +13,7 @@ from fairpath.advice.model.subjects import LOVE, STRONG
 from fairpath.advice.options import TailorOptions
 from fairpath.advice.provenance import Provenance
 from fairpath.advice.recommender import Recommender, load
+from fairpath.advice.starter.subjects import SUBJECTS
 from fairpath.advice.training.balancing import (
     Sample,
     balanced_on_population,
@@ -86,12 +87,15 @@ def tailor(options: TailorOptions) -> Recommender:
 def _describe(sheet: Catalogue) -> Iterator[str]:
     if sheet.college_name:
         yield f"The college is {sheet.college_name}."
+    for entry in sheet.entries:
+        if entry.subjects:
+            yield f"{entry.major} suits: {'; '.join(SUBJECTS[name] for name in entry.subjects)}."
     if bare := [entry.major for entry in sheet.entries if not description_of(entry)]:
         yield f"These rows need a description, or students see only the name: {'; '.join(bare)}."
     if jobless := [entry.major for entry in sheet.entries if not (known_as(entry) or entry.jobs)]:
         yield (
             f"No jobs or national pay are shown for {some(jobless)}. Fill in jobs and pay or, if one "
-            "is a major of the starter's under another name, put that major in same_as."
+            "is a major of the starter's under another name, put that major in same_as, as in based_on."
         )
 
 

@@ -1,5 +1,6 @@
 """What a college says about a model's majors, and which of the starter's facts are true of them."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -46,8 +47,14 @@ class Catalogue:
     def other_names(self) -> dict[str, tuple[str, ...]]:
         """By which a saved link still finds a major after its name has changed."""
         owners = {entry.major: entry.major for entry in self.entries}
+        alike: Counter[str] = Counter()
         for entry in self.entries:
-            for name in (*entry.was, "; ".join((*entry.based_on, *entry.subjects))):
+            # What a row is based on outlasts its name. Rows that are alike in that are numbered.
+            key = "; ".join((*entry.based_on, *entry.subjects))
+            if key != entry.major:
+                alike[key] += 1
+                key += f" {alike[key]}" if key in owners else ""
+            for name in (*entry.was, key):
                 owners.setdefault(name, entry.major)
         found: dict[str, tuple[str, ...]] = {}
         for name, major in owners.items():

@@ -5,7 +5,7 @@ import tomllib
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +17,9 @@ from fairpath.advice.starter.subjects import SUBJECTS
 
 _KINDS = "subjects", "majors"
 _SEPARATORS = re.compile(r"[;,\n|]|[.!?]\s")
+_SENTENCE_ENDS = re.compile(r"[;\n|]|[.!?]\s")
+_MOST_KEPT = 8
+type OwnPhrases = tuple[tuple[str, str], ...]  # a college's own, each with the major that it names
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?[+#]*")  # C++ and C# keep their signs
 _ACCENTS = re.compile("[\u0300-\u036f'’]")
 # A short word is one letter away from many others, as "braces" is from "brakes". These are the
@@ -55,8 +58,10 @@ class _Match(NamedTuple):
 class Lexicon:
     """Case, accents, plurals and small words do not count, and the longest phrase wins."""
 
-    def __init__(self, content: str) -> None:
+    def __init__(self, content: str, own: OwnPhrases = ()) -> None:
         tables = tomllib.loads(content)
+        for phrase, major in own:
+            tables["majors"].setdefault(major, {}).setdefault("own", []).append(phrase)
         self.grammar = grammar = {
             kind: {plain(word) for word in chain(*languages.values())}
             for kind, languages in tables["grammar"].items()
@@ -116,6 +121,21 @@ class Lexicon:
         if any(reading.topics or reading.disliked for reading in readings):
             return readings[0] if len(readings) == 1 else _joined(readings)
         return Reading(unknown=(" ".join(piece.split()),))
+
+    def pieces_with_dislikes(self, text: str) -> Iterator[str]:
+        """As `pieces`, but a negation is repeated along its list: "no math, art" means "not art"."""
+        for sentence in _SENTENCE_ENDS.split(text):
+            is_negated = False
+            for piece in pieces(sentence):
+                words = {word.plain for word in _words(piece)}
+                is_negated &= words.isdisjoint(self.grammar["likings"] | self._contrasts)
+                yield f"not {piece}" if is_negated else piece
+                if not is_negated and self.read(piece).disliked:
+                    *_, (last, is_disowned) = self._clauses(_words(piece))
+                    opening = [word.plain for word in last[:2]]
+                    is_negated = is_disowned and not self._negations.isdisjoint(
+                        [*opening[:1], " ".join(opening)]
+                    )
 
     def _clauses(self, words: list[_Word]) -> Iterator[tuple[list[_Word], bool]]:
         """Each run of words, and whether it is disowned.
@@ -232,9 +252,13 @@ def _words(text: str) -> list[_Word]:
     return [_Word(word, plain(word)) for word in _WORD.findall(unicodedata.normalize("NFC", text))]
 
 
-@cache
-def lexicon() -> Lexicon:
-    return Lexicon(Path(__file__).with_name("lexicon.toml").read_text(encoding="utf-8"))
+@lru_cache(maxsize=_MOST_KEPT)
+def _lexicon(own: OwnPhrases) -> Lexicon:
+    return Lexicon(Path(__file__).with_name("lexicon.toml").read_text(encoding="utf-8"), own)
+
+
+def lexicon(own: OwnPhrases = ()) -> Lexicon:
+    return _lexicon(own)
 
 
 def pieces(text: str) -> list[str]:

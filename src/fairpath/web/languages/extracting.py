@@ -35,6 +35,7 @@ class Written:
     path: Path
     texts: int
     untranslated: int
+    own_untranslated: list[str]  # of the college's own texts
 
 
 def english_texts() -> Catalog:
@@ -71,7 +72,11 @@ def write_catalogue(code: str, folder: Path, model: Model | None = None) -> Writ
     with replacing(path) as temporary:
         temporary.write_bytes(content.getvalue())
     left = sum(not is_translated(message) for message in catalogue if message.id)
-    return Written(path, len(catalogue), left)
+    is_own = {at.id for at in texts if (_OWN, 0) in at.locations} & {
+        *(_own_texts(model) if model else own)
+    }
+    own_left = [str(at.id) for at in catalogue if at.id in is_own and not is_translated(at)]
+    return Written(path, len(catalogue), left, own_left)
 
 
 def _is_in_code(message: Message) -> bool:

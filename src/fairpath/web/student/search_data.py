@@ -9,11 +9,12 @@ from typing import Any
 from django.utils.translation import get_language
 
 from fairpath.advice.advising.major_info import MajorInfo
+from fairpath.advice.advising.marks import lexicon_of
 from fairpath.advice.model.model import Model
 from fairpath.advice.model.subjects import LOVE
 from fairpath.advice.recommender import load
 from fairpath.advice.starter.colleges import College, college_by_id, colleges_awarding, directory
-from fairpath.advice.starter.lexicon import Reading, lexicon, plain
+from fairpath.advice.starter.lexicon import Lexicon, Reading, plain
 from fairpath.advice.starter.outlook import outlook_of
 from fairpath.advice.starter.subjects import SUBJECTS
 from fairpath.advice.starter.suggestions import STARTER_ALIASES
@@ -30,15 +31,16 @@ def words_data(model: Model, majors: Sequence[MajorInfo]) -> dict[str, Any]:
 
     Phrases in the page's language come first.
     """
-    known, language = lexicon().phrases, (get_language() or "").partition("-")[0]
+    lexicon = lexicon_of(model)
+    known, language = lexicon.phrases, (get_language() or "").partition("-")[0]
     labels = {model_text(label): name for name, label in SUBJECTS.items()}
     phrases = chain(labels, known.get(language, ()), SUBJECTS, SUBJECTS.values(), *known.values())
     meanings: dict[Reading, int] = {}
     words: dict[str, tuple[str, int]] = {}
     for phrase in phrases:
-        reading = _reading_of(phrase)
+        reading = _reading_of(lexicon, phrase)
         if phrase in labels and (reading.unknown or labels[phrase] not in reading.topics):
-            reading = _reading_of(labels[phrase])
+            reading = _reading_of(lexicon, labels[phrase])
         if reading.topics:
             words.setdefault(plain(phrase), (phrase, meanings.setdefault(reading, len(meanings))))
 
@@ -65,13 +67,13 @@ def words_data(model: Model, majors: Sequence[MajorInfo]) -> dict[str, Any]:
     return {
         "words": list(words.values()),
         "meanings": list(map(described, meanings)),
-        "grammar": {kind: sorted(lexicon().grammar[kind]) for kind in _GRAMMAR},
+        "grammar": {kind: sorted(lexicon.grammar[kind]) for kind in _GRAMMAR},
     }
 
 
 @cache
-def _reading_of(phrase: str) -> Reading:
-    return lexicon().read(phrase)
+def _reading_of(lexicon: Lexicon, phrase: str) -> Reading:
+    return lexicon.read(phrase)
 
 
 @cache
