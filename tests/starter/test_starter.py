@@ -218,6 +218,7 @@ def test_calibrating_on_a_small_cohort_keeps_the_balance_for_new_people(shared):
 def test_calibrating_by_other_groups_rests_on_the_cohort_alone_and_names_them():
     people = students(400, seed=0).with_columns(campus=pl.Series(["North", "South"] * 200))
     calibrated = fairpath.load().calibrate(people, group="campus")
+    assert all(np.isfinite(lifts.bonuses).all() for lifts in calibrated.model.forms[0].offsets)
     assert "these people alone" in repr(calibrated)
     said = " ".join(calibrated.model.provenance.balance)
     assert "by campus, between these groups: North, South." in said and "women" not in said

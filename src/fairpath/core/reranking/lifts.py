@@ -155,7 +155,9 @@ def fit_lifts(
     """
     typical_fit = float(shortlist.last_fits(terms.places).mean()) or 1.0
     contest = _Contest.of(shortlist, people.suggested, typical_fit, terms, majors)
-    parts = [np.arange(first, len(contest.majors), terms.batches) for first in range(terms.batches)]
+    # People are dealt out group by group, so that no order of rows leaves a batch without a group.
+    by_group = np.lexsort([grouping.codes for grouping in groupings])
+    parts = [np.sort(by_group[first :: terms.batches]) for first in range(terms.batches)]
     pieces = [
         [contest.take(part[rows]) for rows in blocks(len(part), _BLOCK_PEOPLE)] for part in parts
     ]
