@@ -13,7 +13,15 @@ class Form(HTMLParser):
     def __init__(self, page):
         super().__init__()
         self.hidden, self.offered, self.checked, self._forms, self._select = {}, {}, {}, 0, None
+        self.action = self._area = None
         self.feed(page)
+
+    def handle_data(self, data):
+        if self._area and data.strip():
+            self.checked[self._area] = data.strip()
+
+    def handle_endtag(self, tag):
+        self._area = None
 
     def handle_starttag(self, tag, attributes):
         found = dict(attributes)
@@ -21,8 +29,12 @@ class Form(HTMLParser):
         name, kind = found.get("name"), found.get("type")
         if self._forms != 1:
             return
-        if tag == "select":
+        if tag == "form":
+            self.action = found.get("action")
+        elif tag == "select":
             self._select = name
+        elif tag == "textarea":
+            self.offered[name], self._area = [""], name
         elif tag == "option" and found.get("value"):
             self.offered.setdefault(self._select, []).append(found["value"])
         elif tag == "input" and kind == "hidden":
@@ -91,7 +103,13 @@ class Person:
         return self
 
     def send(self, **changes):
-        return self.post(self.filled(**changes))
+        action = self.form.action
+        return self.post(self.filled(**changes), action and self.page.url.join(action))
+
+    def resume(self, code):
+        if self.page is None:
+            self.open()
+        return self.open("continue").send(code=code)
 
     def until(self, page="done"):
         if self.page is None:

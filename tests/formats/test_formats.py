@@ -60,16 +60,15 @@ def test_a_study_of_the_first_format_exports_what_it_did_and_carries_on(cli, tmp
         assert_frame_equal(found.select(expected.columns), expected)
     with serving("study", "serve", tmp_path / "study", env=sqlite) as server:
         by_id = Person(server.url + "?id=synthetic-unfinished").open()
-        assert by_id.at == by_id.open("step-1").at == "step-3"
-        assert by_id.code is None and not by_id.form.checked
+        assert "has been used" in by_id.page.text and by_id.code is None
 
         # The browser in which the run began still holds the first format's cookie.
         owner = Person(server.url)
         owner.client.cookies.set(*first_format_cookie(stored / "folder", "synthetic-unfinished"))
         assert owner.open().at == "step-3" and owner.code
         assert "gender" in owner.open("step-1").form.checked
-        assert by_id.until("step-4").code is None
-        assert owner.open().until().code and by_id.open().at == "done"
+        assert by_id.send(code=owner.until("step-4").code).until().code
+        assert owner.open().code is None
     assert cli("study", "raffle", "study", env=sqlite).stdout.strip() == "synthetic@example.org"
 
 
@@ -84,7 +83,7 @@ def test_a_study_of_the_second_format_exports_what_it_did_and_carries_on(cli, tm
         found = pl.read_csv(tmp_path / f"export/{name}.csv", infer_schema=False)
         assert_frame_equal(found.select(expected.columns), expected)
     with serving("study", "serve", tmp_path / "study", env=sqlite) as server:
-        midway = Person(server.url + "?id=synthetic-unfinished").open()
+        midway = Person(server.url + "?id=synthetic-unfinished").open().send(code=unfinished_code)
         assert midway.at == "step-3" and midway.until().page.is_success
         consent = Person(server.url + "?id=synthetic-new").open().form.offered
         assert consent

@@ -121,5 +121,5 @@ def test_it_is_accessible_on_a_phone_and_a_desktop(study, link, browser, tmp_pat
         page.screenshot(path=tmp_path / f"console-{viewport['width']}.png", full_page=True)
         assert_accessible(page)
     with page.expect_download() as download:
-        page.get_by_text("The export").click()
+        page.get_by_role("link", name="The export").click()
     assert download.value.suggested_filename.endswith("-export.zip")

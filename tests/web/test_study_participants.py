@@ -88,11 +88,11 @@ def test_arms_stay_even_under_load_and_drop_out(study):
     starter = fairpath.load().model
     assert set(trained.items) == {starter.items[at] for at in starter.forms[0].items}
     fairpath.train(people, interests="R1:C4", min_major=1)
-    expected = fairpath.load().recommend(people.filter(arm="debiased")).table
+    expected = fairpath.load().recommend(people.filter(arm="debiased"), k=3).table
     assert (
         tables["ratings"].filter(arm="debiased")["major"].to_list() == expected["major"].to_list()
     )
-    unaided = fairpath.load().recommend(people.filter(arm="aware")).table
+    unaided = fairpath.load().recommend(people.filter(arm="aware"), k=3).table
     assert tables["ratings"].filter(arm="aware")["major"].to_list() != unaided["major"].to_list()
 
 
@@ -191,7 +191,7 @@ def test_previews_create_nothing_and_a_second_person_sees_nothing_of_the_first(s
     assert first.open("step-1").at == ""
     first.answers["age"] = "20"
     assert first.send().form.checked == {}
-    assert first.until("step-3").post(stale, stale_url).page.status_code == 403
+    assert first.until("step-3").post(stale, stale_url).at == "step-3"
     assert first.open("step-4").at == "step-3"
     first.until()
     assert study.export()["participants"].select("age", "status").rows() == [
@@ -200,18 +200,17 @@ def test_previews_create_nothing_and_a_second_person_sees_nothing_of_the_first(s
     ]
 
 
-def test_an_id_in_the_link_resumes_refuses_a_second_run_and_earns_credit(study):
+def test_an_id_in_the_link_refuses_a_second_run_and_earns_credit(study):
     study.edit(
         'completion_url = ""', 'completion_url = "https://example.edu/credit?survey_code={id}"'
     )
     link = study.start() + "?PROLIFIC_PID=007&STUDY_ID=s1"
-    Person(link).until("step-3")
-    elsewhere = Person(link).open()
-    assert elsewhere.at == elsewhere.open("step-1").at == "step-3"
+    first, elsewhere = Person(link).until("step-3"), Person(link).open()
+    assert elsewhere.send(code=first.code.lower()).at == "step-3"
     sent = elsewhere.until().client.get(elsewhere.page.url.join("complete"), follow_redirects=False)
     assert sent.headers["Location"] == "https://example.edu/credit?survey_code=007"
     assert elsewhere.open().at == "done"
-    assert "already taken part" in Person(link).open().page.text
+    assert "has been used" in Person(link).open().page.text
     assert Person(link.replace("007", "{{%25PROLIFIC_PID%25}}")).open().page.status_code == 400
     [ids] = [table for table in study.export().values() if "external_id" in table.columns]
     assert ids.select("external_id", "link_parameters").rows() == [("007", "STUDY_ID=s1")]

@@ -84,25 +84,8 @@ def test_withdrawing_debriefs_bears_a_double_click_and_spends_the_id(study):
         page = withdraw(person, code)
         assert "are erased" in page and "What the study was about" in page
         assert (NO_COPY in page) != bool(study.env["DATABASE_URL"])
-    assert "You have withdrawn" in Person(link).open().page.text
+    assert "has been used" in Person(link).open().page.text
     assert "What the study was about" not in withdraw(Person(link + "8").until("step-2"))
-
-
-@on_sqlite
-def test_an_id_alone_shows_no_answer_and_no_code(study):
-    study.edit(*NOTE, *('presentation = "list"', 'presentation = "reasons"') * 2)
-    link = study.start() + "?id=7"
-    owner = Person(link, note="my-secret").until("step-1")
-    stranger = Person(link).open()
-    assert owner.code and stranger.at == "step-1"
-    for reached in ("step-2", "step-4", "step-5", "done"):
-        owner.until(reached)
-        for address in ("step-1", "step-2", "step-4", "step-5", "done", "consent", "leave"):
-            text = stranger.open(address).page.text
-            assert stranger.code is None and not stranger.form.checked
-            for telling in ("my-secret", "female", "most people are men", "point here"):
-                assert telling not in text.replace('value="female"', "")
-    assert owner.open().at == "done" and owner.code
 
 
 @on_sqlite
@@ -154,7 +137,7 @@ def test_declining_and_being_screened_out_each_have_a_last_page(study):
     assert "other participants" in person.page.text and "two ways" not in person.page.text
     sent = person.client.get(person.page.url.join("complete"), follow_redirects=False)
     assert sent.headers["Location"] == "https://a.test/out"
-    assert "already taken part" in Person(link).open().page.text
+    assert "has been used" in Person(link).open().page.text
 
 
 @on_sqlite
@@ -165,6 +148,5 @@ def test_back_keeps_a_half_filled_page_and_leaving_asks_first(study):
     assert person.at == "step-1" and person.send().form.checked == {given: "2"}
 
     assert person.open("leave").open("step-1").code
-    person.open("leave").send()
-    assert person.page.history[1].url.params["PROLIFIC_PID"] == "7"
-    assert person.code is None and person.open("step-1").at == "step-2"
+    assert "agree_1" in person.open("leave").send().form.offered
+    assert not person.page.url.query and person.open("step-1").code is None

@@ -19,6 +19,7 @@ PUBLIC_ROUTES = {
     "",
     "step-<int:number>",
     "consent",
+    "continue",
     "declined",
     "done",
     "complete",

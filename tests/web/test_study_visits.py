@@ -28,13 +28,14 @@ def test_only_in_a_lab_does_half_an_hour_of_silence_end_a_visit(study):
     for page in ("step-1", "step-2", "consent", "withdraw"):
         assert code not in person.open(page).page.text
     assert "Would you like to take part?" in person.open("step-1").page.text
+    assert person.resume(code).at == "step-2"
 
 
 def test_the_export_says_whose_pages_came_from_two_browsers(study):
     link = study.start()
     Person(f"{link}?id=stayed").until()
-    Person(f"{link}?id=moved").until("step-2")
-    Person(f"{link}?id=moved").until()
+    code = Person(f"{link}?id=moved").until("step-2").code
+    Person(link).resume(code).until()
     tables = study.export()
     people = tables["ids"].join(tables["participants"], left_on="participant", right_on="id")
     changed = dict(people.select("external_id", "changed_browser").iter_rows())

@@ -33,6 +33,7 @@ _EXPORTED = (
     "protocols.json",
     "ids.csv",
     "order.csv",
+    "study-id.txt",
 )
 
 

@@ -21,7 +21,6 @@ from fairpath.study.codes import (
 )
 from fairpath.study.protocol import Protocol
 from fairpath.study.questions import Question
-from fairpath.tables.table import fold
 from fairpath.tables.writing import make_folder, replacing, write_delimited, write_table
 
 IDS_FILE = "ids.csv"  # it identifies people, so it is for its owner alone
@@ -174,7 +173,7 @@ def _person(record: Record, protocol: Protocol) -> dict[str, Any]:
         "stopped_at": None if record.screened_out else record.stopped_at,
         "arm": record.arm or None,
         "randomised": ("yes" if record.randomised else "no") if record.arm else None,
-        "attention_failed": sum(fold(str(answers[q.id])) != fold(str(q.expect)) for q in checks),
+        "attention_failed": sum(not q.is_expected(answers[q.id]) for q in checks),
         "started": record.started.isoformat(timespec="seconds"),
         "minutes": round((record.last_seen - record.started).total_seconds() / 60, 2),
         "protocol_version": record.version,

@@ -45,15 +45,17 @@ def create_study(folder: Path) -> Path:
     return path
 
 
-def read_secret(folder: Path) -> str:
-    """The key that signs this study's cookies, made on first use."""
+def check_is_study(folder: Path) -> None:
     if not (folder / STUDY_FILE).is_file():
         raise InputError(
             f"{folder} has no {STUDY_FILE}. Make a study with `fairpath study init {folder}`."
         )
+
+
+def read_secret(folder: Path) -> str:
+    """The key that signs this study's cookies, made on first use."""
     if not (path := folder / SECRET_FILE).exists():
-        with replacing(path) as temporary:
-            temporary.chmod(0o600)
+        with replacing(path, private=True, by_study=True) as temporary:
             temporary.write_text(secrets.token_urlsafe(48))
     return path.read_text().strip()
 

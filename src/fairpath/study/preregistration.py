@@ -190,8 +190,9 @@ def _data_kept(design: Design) -> Iterator[Part]:
     else:
         yield "There is no raffle."
     yield (
-        "Each person gets a private code that erases their answers. After withdrawal there remain "
-        "a count of withdrawals; a keyed hash of the code, with the version of the debriefing "
+        "Each person gets a private code that continues their run in another browser, or erases "
+        "their answers. The researchers can replace a lost code. After withdrawal there remain "
+        "a count of withdrawals; a keyed hash of the code, with which debriefing is "
         "owed; a keyed hash of any recruiter's id, so that it cannot start a second run; and "
         "exports and backups made earlier, until the researchers replace them. A PostgreSQL "
         "server also keeps copies in its own files and logs until they are cleared."

@@ -1,12 +1,14 @@
 """A study's pages and questions, and the conditions on which they are shown."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from fairpath.study.codes import AGREEMENT, CHOICES, RESERVED_COLUMNS, TICK_SEPARATOR
 from fairpath.study.setting import ADDED, Name, Settings, Text, require
+from fairpath.tables.table import fold
 
 Kind = Literal["choice", "checkboxes", "agreement", "number", "decimal", "text", "major"]
 Gender = Literal["female", "male", "non-binary", "undisclosed"]
@@ -67,7 +69,7 @@ class Question(Settings):
     least: int | float = 0
     most: int | float = 1_000_000
     required: bool = True
-    expect: int | str | None = None
+    expect: int | float | str | None = None
     labels: Annotated[Labels | None, ADDED] = None  # in place of the study's agreement scale
     arms: Annotated[tuple[Name, ...], ADDED] = ()  # none means all
     show_if: Annotated[Condition | None, ADDED] = None
@@ -106,6 +108,13 @@ class Question(Settings):
                 f"{self.id} must be asked of everyone, because assignment uses it",
             )
         return self
+
+    def is_expected(self, answer: object) -> bool:
+        """Whether an answer, as exported, passes this attention check."""
+        if self.kind in NUMERIC_KINDS and answer is not None:
+            with suppress(ValueError):
+                return float(str(answer)) == float(str(self.expect))
+        return fold(str(answer)) == fold(str(self.expect))
 
     def text_for(self, gender: str | None) -> str | None:
         """None for someone to whom the question cannot apply."""

@@ -26,8 +26,7 @@ _PLAIN_NUMBER = r"^[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
 _EXCEL_LARGEST_INTEGER = 10**15 - 1
 
-_STUDY_FILE, _STUDY_DATABASE = "study.toml", "study.sqlite3"
-_WRITTEN_ONCE = (_STUDY_FILE, "secret.key", "database.txt")
+_STUDY_FILE, _MODEL_SUFFIX = "study.toml", ".fairpath"
 _spared: ContextVar[tuple[Path, ...]] = ContextVar("spared", default=())
 
 
@@ -42,16 +41,17 @@ def sparing(inputs: Iterable[Path]) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path, *, private: bool = False) -> Iterator[Path]:
+def replacing(path: Path, *, private: bool = False, by_study: bool = False) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` if the block succeeds, and is removed if not.
 
-    A `private` file can be read by its owner alone.
+    A `private` file can be read by its owner alone. Only a write `by_study` may put anything but a
+    model in a study's folder.
     """
     target = Path(os.path.realpath(path))  # write through a link, not over it
     # The suffix stays because some writers choose their format by it.
     temporary = target.parent / f".fairpath-{os.urandom(6).hex()}{path.suffix}"
     try:
-        _check_replaceable(path)
+        _check_replaceable(path, by_study=by_study)
         temporary.touch(0o600 if private else 0o666, exist_ok=False)
         yield temporary
         with temporary.open("rb+") as file:
@@ -71,8 +71,8 @@ def check_output(
 ) -> None:
     """Refuse, before any long work, an output path that cannot or should not be written."""
     _check_output(path, suffixes, inputs)
-    if _is_a_studys_model(path):
-        raise _belongs_to_a_study(path)
+    if path.exists() and _is_a_studys_model(path):
+        raise InputError(f"Cannot write {path}: it is one of a study's files. Choose another name.")
 
 
 def _check_output(
@@ -112,7 +112,7 @@ def make_folder(path: Path) -> None:
         ) from None
 
 
-def _check_replaceable(path: Path) -> None:
+def _check_replaceable(path: Path, *, by_study: bool = False) -> None:
     if path.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
     if path.exists() and not path.is_file():
@@ -121,8 +121,11 @@ def _check_replaceable(path: Path) -> None:
         raise InputError(
             f"Cannot write {path}: the folder {path.parent} does not exist. Create it first."
         )
-    if _is_a_studys_own(path):
-        raise _belongs_to_a_study(path)
+    if not by_study and _is_among_a_studys_files(path):
+        raise InputError(
+            f"Cannot write {path}: a study's folder holds only its own files and {_MODEL_SUFFIX} "
+            "models. Choose another folder, or one inside it."
+        )
     _check_not_among(_spared.get(), path)
 
 
@@ -135,14 +138,13 @@ def _check_not_among(inputs: Iterable[Path | None], path: Path) -> None:
         )
 
 
-def _is_a_studys_own(path: Path) -> bool:
-    """A database's journals count even while absent, because SQLite would read them."""
-    for place in (path, Path(os.path.realpath(path))):
-        name = place.name.lower()
-        is_kept = name.startswith(_STUDY_DATABASE) or (name in _WRITTEN_ONCE and place.exists())
-        if is_kept and (place.parent / _STUDY_FILE).is_file():
-            return True
-    return False
+def _is_among_a_studys_files(path: Path) -> bool:
+    """A file counts even while absent, because the study or SQLite might come to read it."""
+    in_folder = any(
+        (place.parent / _STUDY_FILE).is_file() and place.suffix != _MODEL_SUFFIX
+        for place in (path, Path(os.path.realpath(path)))
+    )
+    return in_folder and not _is_a_studys_model(path)
 
 
 def _is_a_studys_model(path: Path) -> bool:
@@ -152,12 +154,8 @@ def _is_a_studys_model(path: Path) -> bool:
         with suppress(OSError, ValueError, KeyError, TypeError):
             arms = tomllib.loads((folder / _STUDY_FILE).read_text(encoding="utf-8-sig"))["arms"]
             if target in [(folder / arm["model"]).resolve() for arm in arms]:
-                return target.exists()
+                return True
     return False
-
-
-def _belongs_to_a_study(path: Path) -> InputError:
-    return InputError(f"Cannot write {path}: it is one of a study's files. Choose another name.")
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:

@@ -4,6 +4,7 @@ import atexit
 import gc
 import multiprocessing
 import os
+import signal
 import socket
 import threading
 import time
@@ -53,6 +54,19 @@ def _gateway(site: Site) -> Gateway:
     return Gateway(StudentApp(load_adviser(site.model)))
 
 
+class _Server(Granian):  # type: ignore[misc, valid-type]
+    """Granian takes a hang-up for a request to reload, and so would outlive its terminal."""
+
+    # Read before Granian sets its handlers. `nohup` asks for hang-ups to be ignored.
+    _ignores_hang_up = (
+        hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    )
+
+    def signal_handler_reload(self, *args: object, **kwargs: object) -> None:
+        if not self._ignores_hang_up:
+            self.signal_handler_interrupt()
+
+
 def run(site: Site, options: ServerOptions, on_ready: Callable[[str], None]) -> None:
     configure(site)
     address = _free_address(options.host, options.port)
@@ -65,7 +79,7 @@ def run(site: Site, options: ServerOptions, on_ready: Callable[[str], None]) -> 
     threading.Thread(
         target=_when_answering, args=(local, options.port, lambda: on_ready(url)), daemon=True
     ).start()
-    Granian(
+    _Server(
         f"{__name__}:application",
         factory=True,
         interface=Interfaces.RSGI,

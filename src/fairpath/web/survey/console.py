@@ -8,17 +8,19 @@ from django.shortcuts import render
 from django.urls import path
 from django.utils import timezone
 from django.utils.http import content_disposition_header
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from fairpath.study.exporting import IDS_FILE
 from fairpath.web.links import full_address, go_to
-from fairpath.web.survey import storage, tallies
+from fairpath.web.survey import raffle_file, storage, tallies
 from fairpath.web.survey.cookies import pilot_key
 from fairpath.web.survey.login import login, login_required, logout
 from fairpath.web.survey.models import Participant, Raffle, Study
-from fairpath.web.survey.progress import has_room
+from fairpath.web.survey.progress import has_room, issue_code
 from fairpath.web.survey.records import read_export
 from fairpath.web.survey.versions import current
+
+_ISSUED = "issued"
 
 
 @login_required
@@ -45,7 +47,7 @@ def console(request: HttpRequest) -> HttpResponse:
             "Finished": len(finished),
             "Withdrew": study.withdrawn,
             "Pilot runs": Participant.objects.filter(pilot=True).count(),
-            "In the raffle": len(Raffle.objects.get().addresses),
+            "In the raffle": "?" if raffle_file.problem() else len(Raffle.objects.get().addresses),
         },
         "towards_target": sum(person.randomised for person in finished),
         "statuses": list(tallies.Status),
@@ -56,7 +58,20 @@ def console(request: HttpRequest) -> HttpResponse:
         "strata": tallies.by_stratum(people, arms),
         "has_ids": any(person.external_id or person.link_parameters for person in people),
     }
+    if (issued := request.session.pop(_ISSUED, None)) is not None:
+        person = Participant.objects.filter(id=issued).first()
+        context |= {"issued": person, "no_such_run": person is None}
     return render(request, "survey/console.html", context)
+
+
+@login_required
+@require_POST
+def new_code(request: HttpRequest) -> HttpResponse:
+    named = request.POST.get("id", "").strip()
+    person = issue_code(named) if named.isprintable() else None
+    # Shown after a redirect, so that reloading does not replace a code that has been sent.
+    request.session[_ISSUED] = person.id if person else ""
+    return go_to("console#new-code")
 
 
 @login_required
@@ -80,6 +95,7 @@ urlpatterns = [
     path("login", login),
     path("logout", logout),
     path("console", console),
+    path("new-code", new_code),
     path("export.zip", export),
     path("recruiter-ids.csv", recruiter_ids),
 ]

@@ -12,12 +12,14 @@ from django.contrib.auth import get_user_model
 from django.core.management import call_command
 from django.db import DatabaseError, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
 
 from fairpath.errors import InputError
+from fairpath.study.folder import check_is_study
 from fairpath.web.site import Site, configure
 from fairpath.web.survey.settings import SQLITE_FILE, sqlite
 
-_ENGINE_FILE = "database.txt"
+_ENGINE_FILE, _LOCK_FILE = "database.txt", ".lock"
 
 
 def has_database(folder: Path) -> bool:
@@ -28,7 +30,23 @@ def has_database(folder: Path) -> bool:
 def opened(folder: Path, public_url: str | None = None) -> Iterator[None]:
     """Make the study's models usable, migrating its database if it is new or from an earlier
     release."""
-    configure(Site(study=str(folder), public_url=public_url))
+    check_is_study(folder)
+    try:
+        # Two first commands at once would each make a secret key, and the same tables.
+        with FileLock(folder / _LOCK_FILE):
+            configure(Site(study=str(folder), public_url=public_url))
+            _prepare(folder)
+        yield
+    except (DatabaseError, OSError) as error:
+        raise InputError(
+            f"Cannot use the study in {folder}: {' '.join(str(error).split())}"
+        ) from None
+    finally:
+        if settings.configured:
+            connections.close_all()
+
+
+def _prepare(folder: Path) -> None:
     from fairpath.web.survey.models import Raffle, Study
 
     marker = folder / _ENGINE_FILE
@@ -38,31 +56,23 @@ def opened(folder: Path, public_url: str | None = None) -> Iterator[None]:
             f"{folder} keeps its answers in {used}. {remedy}, "
             f"or delete {marker} to begin in an empty database."
         )
-    try:
-        if marker.exists() and _is_lost(folder):
-            raise InputError(
-                f"The database of {folder} is missing or empty. Restore it from a backup, "
-                f"or delete {marker} to begin in an empty database."
-            )
-        if connection.vendor == "sqlite":
-            (folder / SQLITE_FILE).touch(mode=0o600)
-        _migrate(folder)
-        if Study.objects.exclude(id=settings.STUDY_ID).exists():
-            raise InputError(
-                f"This database belongs to another study, or {folder} has lost its secret.key. "
-                "Restore the key, or use another database."
-            )
-        Study.objects.get_or_create(id=settings.STUDY_ID)
-        Raffle.objects.get_or_create(id=1)
-        if not marker.exists():
-            marker.write_text(connection.vendor)
-        yield
-    except (DatabaseError, OSError) as error:
+    if marker.exists() and _is_lost(folder):
         raise InputError(
-            f"Cannot use the study in {folder}: {' '.join(str(error).split())}"
-        ) from None
-    finally:
-        connections.close_all()
+            f"The database of {folder} is missing or empty. Restore it from a backup, "
+            f"or delete {marker} to begin in an empty database."
+        )
+    if connection.vendor == "sqlite":
+        (folder / SQLITE_FILE).touch(mode=0o600)
+    _migrate(folder)
+    if Study.objects.exclude(id=settings.STUDY_ID).exists():
+        raise InputError(
+            f"This database belongs to another study, or {folder} has lost its secret.key. "
+            "Restore the key, or use another database."
+        )
+    Study.objects.get_or_create(id=settings.STUDY_ID)
+    Raffle.objects.get_or_create(id=1)
+    if not marker.exists():
+        marker.write_text(connection.vendor)
 
 
 @contextmanager
@@ -94,7 +104,7 @@ def back_up(folder: Path, target: Path) -> None:
     with tempfile.TemporaryDirectory(dir=target.parent, prefix=".fairpath-") as scratch:
         copy = Path(scratch, "study")
         shutil.copytree(
-            folder, copy, ignore=shutil.ignore_patterns(f"{SQLITE_FILE}*", _ENGINE_FILE)
+            folder, copy, ignore=shutil.ignore_patterns(f"{SQLITE_FILE}*", _ENGINE_FILE, _LOCK_FILE)
         )
         (copy / SQLITE_FILE).touch(mode=0o600)
         (copy / _ENGINE_FILE).write_text("sqlite")

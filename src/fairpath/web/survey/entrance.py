@@ -1,4 +1,4 @@
-"""The ways in: consent, declining, resuming, and handing the computer over.
+"""The ways in: consent, declining, continuing with a code, and handing the computer over.
 
 A GET here stores nothing.
 """
@@ -8,121 +8,127 @@ from datetime import timedelta
 from urllib.parse import urlencode
 
 from django import forms
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods, require_safe
 
 from fairpath.study.protocol import Recruitment
-from fairpath.web.asking import form_of, posted_to
+from fairpath.web.asking import form_of
 from fairpath.web.links import go_to
 from fairpath.web.survey import progress
-from fairpath.web.survey.cookies import digest, pilot_key
-from fairpath.web.survey.endings import credit_address, return_address
-from fairpath.web.survey.models import Participant, Study
+from fairpath.web.survey.cookies import ask_again, digest, pilot_key, sent_to, with_retry
+from fairpath.web.survey.endings import NO_SUCH_CODE, code_field, return_address
+from fairpath.web.survey.models import Study
 from fairpath.web.survey.pages import address_of, message, show
 from fairpath.web.survey.progress import Link
 from fairpath.web.survey.versions import Current, current
 from fairpath.web.survey.visit import (
-    Role,
     Visit,
-    as_guest,
     begin,
     end,
-    form_secret,
+    had_visit,
+    is_from_earlier_sitting,
     mark_of,
     sitting,
+    sitting_secret,
     visit_of,
+    with_sitting,
 )
 
 _MOST_ID_CHARACTERS = 200
-_SITTING = "_sitting"  # no recruiter's parameter can begin with an underscore
+# In a lab's addresses, it tells pressing Back from opening the study's link. No recruiter's
+# parameter can begin with an underscore.
+_SITTING = "_sitting"
 _DOUBLE_CLICK = timedelta(minutes=1)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@with_sitting
+@with_retry
 def consent(request: HttpRequest) -> HttpResponse:
     now, visit = current(), visit_of(request)
     link, in_lab = _read_link(request, now.recruitment), now.recruitment.lab_mode
-    if in_lab and request.method != "POST" and request.GET.get(_SITTING) != sitting(request):
-        return end(request, lambda: _begin_sitting(request, link, now))
+    if is_from_earlier_sitting(request):
+        return go_to(address_of(visit.person) if visit else _same_link(request))
+    if in_lab and request.method != "POST" and not _is_same_sitting(request, visit):
+        return _begin_sitting(request, link, now)
     if visit is None or link is None:
         return _receive(request, link, now)
-    if visit.person.pilot != link.pilot or link.external_id not in (None, visit.person.external_id):
-        return end(request, lambda: _receive(request, link, now))
+    if not link.may_be(visit.person):
+        end(request)
+        return go_to(_same_link(request))
     if in_lab and request.method != "POST":
         return reread(request)
     return go_to(address_of(visit.person))
 
 
+def _same_link(request: HttpRequest) -> str:
+    return f"./?{request.GET.urlencode()}"
+
+
+def _is_same_sitting(request: HttpRequest, visit: Visit | None) -> bool:
+    has_lapsed = visit is None and had_visit(request)
+    return request.GET.get(_SITTING) == sitting(request) and not has_lapsed
+
+
 def _begin_sitting(request: HttpRequest, link: Link | None, now: Current) -> HttpResponse:
+    end(request)
     query = request.GET.dict()
-    if _SITTING in query:  # an earlier person's address, so the id in it is theirs
-        if settings.CSRF_COOKIE_NAME not in request.COOKIES:
+    if query.pop(_SITTING, None):  # an earlier person's address, so the id in it is theirs
+        if not request.COOKIES and query.keys() <= {"pilot"}:
             return _receive(request, link, now)  # without cookies, redirecting would never end
         query = {name: value for name, value in query.items() if name == "pilot"}
     return go_to(f"./?{urlencode(query | {_SITTING: sitting(request)})}")
 
 
 def _receive(request: HttpRequest, link: Link | None, now: Current) -> HttpResponse:
-    """What a link leads to in a browser that is nobody."""
+    """What a link leads to in a browser that owns no run."""
     if link is None:
         return _incomplete(request)
     # A POST goes on to enrol, which can tell a double click on Begin from someone else.
-    if request.method != "POST" and (known := link.owner()):
-        return _resume(request, known)
-    if link.has_withdrawn():
-        text = _("The answers given with this link were erased, and it cannot be used again.")
-        return message(request, _("You have withdrawn from this study"), text)
+    if request.method != "POST" and link.is_used():
+        return _ask_for_code(request, is_used=True)
 
-    protocol = now.edition.protocol
+    protocol, sent = now.edition.protocol, sent_to(request)
     ticks = {
         f"agree_{n}": forms.BooleanField(label=text)
         for n, text in enumerate(protocol.consent.statements, start=1)
     }
-    version_read = request.POST.get("consent_version", protocol.consent.version)
-    has_changed = version_read != protocol.consent.version
-    form = form_of(ticks, None if has_changed else posted_to(request))
-    ticket = request.POST.get("ticket") or secrets.token_hex(16)
-    if form.is_valid() and (admitted := _enrol(request, ticket, link, now)):
-        return admitted
+    has_changed = sent is not None and sent.get("consent_version") != protocol.consent.version
+    form = form_of(ticks, None if has_changed else sent)
+    if request.method == "POST":
+        if not form.is_valid():
+            return ask_again(request, _same_link(request), [*ticks, "consent_version"])
+        return _enrol(request, link, now)
     if not link.pilot and not progress.has_room(Study.objects.get(), now.recruitment.cap):
         text = _("It is not taking new participants. Thank you for coming.")
-        return message(request, _("This study is closed"), text)
+        return message(request, _("This study is closed"), text, onward=_way_back(link, now))
     context = {
-        "protocol": protocol,
         "form": form,
-        "ticket": ticket,
+        "ticket": secrets.token_hex(16),
+        "sitting": sitting(request),
         "has_changed": has_changed,
         "query": request.GET.urlencode(),
         "has_id": bool(link.external_id),
         "pilot": link.pilot,
     }
-    return render(request, "survey/consent.html", context)
+    return show(request, "consent", None, context)
 
 
-def _enrol(request: HttpRequest, ticket: str, link: Link, now: Current) -> HttpResponse | None:
+def _enrol(request: HttpRequest, link: Link, now: Current) -> HttpResponse:
     # Both follow from the form's ticket, so that a double click makes one participant.
-    seed = f"{ticket} {form_secret(request)}"
+    seed = f"{request.POST.get('ticket')} {sitting_secret(request)}"
     person_id, secret = "p" + digest("participant", seed)[:15], digest("secret", seed)
     person = progress.enrol(person_id, mark_of(person_id, secret), link, now)
-    if person is None:
-        return None
-    if person.id != person_id:
-        return _resume(request, person)
-    if person.seconds or timezone.now() - person.started > _DOUBLE_CLICK:
-        return go_to(f"./?{request.GET.urlencode()}")  # an old form, which anyone might resend
-    return begin(request, go_to(address_of(person)), Visit(person, Role.OWNER, secret))
+    if person is None or person.seconds or timezone.now() - person.started > _DOUBLE_CLICK:
+        return go_to(_same_link(request))  # a refusal, or an old form, which anyone might resend
+    return begin(request, go_to(address_of(person)), Visit(person, secret))
 
 
-def _resume(request: HttpRequest, person: Participant) -> HttpResponse:
-    if not person.is_over:
-        return begin(request, go_to(address_of(person)), as_guest(person))
-    text = _("Each person can take part only once. Thank you.")
-    return message(request, _("You have already taken part"), text, onward=credit_address(person))
+def _way_back(link: Link, now: Current) -> str:
+    return return_address(now.recruitment.declined_url, link.external_id, pilot=link.pilot)
 
 
 def _read_link(request: HttpRequest, recruitment: Recruitment) -> Link | None:
@@ -149,38 +155,72 @@ def _incomplete(request: HttpRequest) -> HttpResponse:
     return message(request, _("This link is incomplete"), text, status=400)
 
 
+@require_http_methods(["GET", "HEAD", "POST"])
+@with_sitting
+@with_retry
+def resume(request: HttpRequest) -> HttpResponse:
+    """The private code makes this browser the run's owner, in place of any other."""
+    if visit := visit_of(request):
+        return go_to(address_of(visit.person))
+    if request.method != "POST":
+        return _ask_for_code(request, is_used=False)
+    if is_from_earlier_sitting(request):
+        return go_to("continue")
+    secret = digest("secret", sitting_secret(request))  # the same for both of a double click
+    if person := progress.take_over(request.POST.get("code", ""), secret):
+        return begin(request, go_to(address_of(person)), Visit(person, secret))
+    return ask_again(request, "continue", ["code"])
+
+
+def _ask_for_code(request: HttpRequest, *, is_used: bool) -> HttpResponse:
+    """It reads nothing of any run, so it is the same whatever became of one."""
+    form = form_of({"code": code_field()}, None if is_used else sent_to(request))
+    if form.is_valid():
+        form.add_error("code", NO_SUCH_CODE)
+    context = {"form": form, "is_used": is_used, "sitting": sitting(request)}
+    return show(request, "continue", None, context)
+
+
 @require_safe
 def reread(request: HttpRequest) -> HttpResponse:
     if (visit := visit_of(request)) is None:
         return go_to("./")
-    context = {"onward": address_of(visit.person), "has_id": bool(visit.person.external_id)}
-    return show(request, "consent", visit, context)
+    return show(request, "consent", visit, {"has_id": bool(visit.person.external_id)})
 
 
 @require_safe
+@with_sitting
 def declined(request: HttpRequest) -> HttpResponse:
-    now = current()
+    now, visit = current(), visit_of(request)
+    in_lab = now.recruitment.lab_mode
+    if in_lab and not _is_same_sitting(request, visit):
+        return go_to(f"./?{urlencode(request.GET.dict() | {_SITTING: 'ended'})}")
     if (link := _read_link(request, now.recruitment)) is None:
         return _incomplete(request)
+    if visit and link.may_be(visit.person):
+        return show(request, "agreed", visit, {})
+    if link.is_used():
+        return _ask_for_code(request, is_used=True)
+    if in_lab:
+        end(request)
     ending = now.edition.protocol.declined
     return message(
         request,
         ending.title or _("You have chosen not to take part"),
         ending.text or _("Nothing about you has been stored. Thank you for your time."),
-        onward=return_address(now.recruitment.declined_url, link.external_id, pilot=link.pilot),
+        onward=_way_back(link, now),
         declined=True,
     )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@with_sitting
 def leave(request: HttpRequest) -> HttpResponse:
     if (visit := visit_of(request)) is None:
         return go_to("./")
-    person, names = visit.person, current().recruitment.id_parameters
     if request.method != "POST":
-        context = {"onward": address_of(person), "has_id": bool(person.external_id)}
-        return show(request, "leave", visit, context)
-    query = {"pilot": pilot_key()} if person.pilot else {}
-    if person.external_id and names and "without_id" not in request.GET:
-        query |= person.link_parameters | {names[0]: person.external_id}
-    return end(request, lambda: go_to(f"./?{urlencode(query)}"))
+        return show(request, "leave", visit, {"sitting": sitting(request)})
+    if is_from_earlier_sitting(request):
+        return go_to("leave")
+    end(request)
+    return go_to(f"./?pilot={pilot_key()}" if visit.person.pilot else "./")

@@ -16,6 +16,7 @@ from fairpath.web.survey.models import Participant
 from fairpath.web.survey.versions import Edition
 
 _MOST_CHARACTERS = 2_000
+_LEAST_LIKELY_AGE = 10  # a single digit is a slip
 _POINTS_IN_A_ROW, _LETTERS_IN_A_ROW = 5, 40
 Cleaned = dict[str, Any]
 
@@ -24,6 +25,25 @@ Cleaned = dict[str, Any]
 class PageForm:
     form: forms.Form
     record: Callable[[Participant], None]  # once the form is valid
+
+    def draft(self) -> dict[str, Any]:
+        """What was sent, right or wrong."""
+        return {field.name: _storable(field.data) for field in self.form}
+
+
+def _storable(sent: str | list[str] | None) -> Any:
+    """PostgreSQL refuses NUL in text."""
+    if isinstance(sent, list):
+        return list(map(_storable, sent))
+    return sent and sent.replace("\0", "")
+
+
+class _LongText(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 4})
+
+    def to_python(self, value: Any) -> str | None:
+        """A browser counts a line break as one character, and sends two."""
+        return super().to_python(value and value.replace("\r\n", "\n"))
 
 
 def page_form(person: Participant, version: Edition, index: int, posted: Any) -> PageForm:
@@ -114,11 +134,19 @@ def _field(question: Question, text: str, version: Edition) -> forms.Field:
             choices=list(question.choices.items()),
             widget=forms.CheckboxSelectMultiple(attrs={"class": "options"}),
         )
-    if question.kind == "number":
-        # An age under the least is taken, and screens its owner out.
-        least = 0 if question.id == "age" else int(question.least)
+    if question.id == "age":
+        # A likely age under the least is taken, and screens its owner out.
         return forms.IntegerField(
-            label=text, required=question.required, min_value=least, max_value=int(question.most)
+            label=text,
+            required=question.required,
+            min_value=min(_LEAST_LIKELY_AGE, int(question.least)),
+            max_value=int(question.most),
+            error_messages=dict.fromkeys(("min_value", "max_value"), _("Please check your age.")),
+        )
+    if question.kind == "number":
+        least, most = int(question.least), int(question.most)
+        return forms.IntegerField(
+            label=text, required=question.required, min_value=least, max_value=most
         )
     if question.kind == "decimal":
         return forms.FloatField(
@@ -134,7 +162,7 @@ def _field(question: Question, text: str, version: Edition) -> forms.Field:
             ("none", _("None of these")),
         )
         return _drop_down(label=text, required=question.required, choices=choices)
-    return forms.CharField(label=text, required=question.required, max_length=_MOST_CHARACTERS)
+    return _LongText(label=text, required=question.required, max_length=_MOST_CHARACTERS)
 
 
 @cache

@@ -1,5 +1,6 @@
 """The study database. No table holds a network address."""
 
+import secrets
 from datetime import timedelta
 
 from django.db import models
@@ -8,6 +9,15 @@ from fairpath.web.survey import raffle_file
 
 # Someone silent for longer counts as having left, and holds no place under the cap.
 LEFT_AFTER = timedelta(hours=1)
+_CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that look alike
+
+
+def new_code() -> str:
+    return "".join(secrets.choice(_CODE_LETTERS) for _ in range(12))
+
+
+def stored_code(typed: str) -> str:
+    return "".join(filter(str.isalnum, typed.upper()))
 
 
 class Study(models.Model):
@@ -48,6 +58,7 @@ class Spent(models.Model):
 
     id = models.CharField(primary_key=True, max_length=64)
     debriefing = models.CharField(max_length=12, default="")  # the version whose text is owed
+    arm = models.CharField(max_length=40, default="")  # only if it has a debriefing of its own
 
 
 class StoredModel(models.Model):
@@ -81,10 +92,12 @@ class Participant(models.Model):
     step = models.IntegerField(default=0)  # the first page not yet completed
     finished = models.BooleanField(default=False)
     screened_out = models.BooleanField(default=False)  # such a run is over, but not finished
-    # The mark of the browser that sent the latest page, and the first of its unbroken row of pages.
+    # The marks of the browser that may continue the run, and of the one that sent its latest page.
+    owner = models.CharField(max_length=64, default="")
     browser = models.CharField(max_length=64, default="")
-    browser_since = models.IntegerField(default=0)
-    drafts = models.JSONField(default=dict)  # page → what was filled in when Back was pressed
+    claimed = models.DateTimeField(null=True)  # when its code was last entered
+    changed_browser = models.BooleanField(default=False)
+    drafts = models.JSONField(default=dict)  # page → what was filled in, but not accepted
     order = models.JSONField(default=dict)  # page → question ids, as shown
     answers = models.JSONField(default=dict)
     interests = models.JSONField(default=dict)
@@ -104,6 +117,5 @@ class Participant(models.Model):
         return self.finished or self.screened_out
 
     @property
-    def changed_browser(self) -> bool:
-        """Whether the latest page came from another browser than the first page did."""
-        return self.browser_since > 0
+    def private_code(self) -> str:
+        return "-".join(self.withdrawal_code[start : start + 4] for start in (0, 4, 8))

@@ -5,18 +5,20 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 
 from fairpath.study import flow
-from fairpath.web.asking import posted_to, prompt
+from fairpath.web.asking import prompt
 from fairpath.web.links import go_to
 from fairpath.web.survey import progress
 from fairpath.web.survey.cookies import digest
-from fairpath.web.survey.forms import page_form
+from fairpath.web.survey.forms import PageForm, page_form
 from fairpath.web.survey.models import Participant
 from fairpath.web.survey.versions import current
-from fairpath.web.survey.visit import Role, Visit, visit_of
+from fairpath.web.survey.visit import Visit, visit_of
+
+_CHECK = "check"  # in a page's address: mark the mistakes in its draft
+_SIDE_PAGES = ("consent", "leave", "withdraw")
 
 
 def address_of(person: Participant, step: int | None = None) -> str:
@@ -32,20 +34,18 @@ def message(
     onward: str = "",
     declined: bool = False,
 ) -> HttpResponse:
-    protocol = current().edition.protocol
-    context = {"protocol": protocol, "title": title, "text": text, "onward": onward}
-    return render(request, "survey/message.html", context | {"declined": declined}, status=status)
+    context = {"title": title, "text": text, "onward": onward, "declined": declined}
+    return show(request, "message", None, context, status)
 
 
-def show(request: HttpRequest, name: str, visit: Visit, context: dict[str, Any]) -> HttpResponse:
-    code = "-".join(visit.person.withdrawal_code[start : start + 4] for start in (0, 4, 8))
-    about = {
-        "protocol": visit.version.protocol,
-        "is_visiting": True,
-        "code": code if visit.role is Role.OWNER else "",
-        "pilot": visit.person.pilot,
-    }
-    return render(request, f"survey/{name}.html", about | context)
+def show(
+    request: HttpRequest, name: str, visit: Visit | None, context: dict[str, Any], status: int = 200
+) -> HttpResponse:
+    about: dict[str, Any] = {"protocol": (visit.version if visit else current().edition).protocol}
+    if visit:
+        person = visit.person
+        about |= {"code": person.private_code, "pilot": person.pilot, "onward": address_of(person)}
+    return render(request, f"survey/{name}.html", about | context, status=status)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -53,38 +53,51 @@ def step(request: HttpRequest, number: int) -> HttpResponse:
     visit, index = visit_of(request), number - 1
     if visit is None:
         return go_to("./")
-    person, steps, in_flow = visit.person, visit.version.steps, visit.in_flow()
+    person, steps = visit.person, visit.version.steps
     if not visit.may_answer(index):
         return go_to(address_of(person))
-    is_shown = flow.is_shown(steps[index].page, in_flow)
-    if not is_shown and index != person.step:
+    if index != person.step and not flow.is_shown(steps[index].page, visit.in_flow()):
         return go_to(address_of(person))
+    if request.method == "POST":
+        return _receive(request, visit, index)
 
-    page = page_form(visit.seen(), visit.version, index, posted_to(request))
-    addressee, back = _addressee(visit, index), _step_before(visit, index)
-    if request.method != "POST":
-        _fill_in(page.form, visit, index)
-    elif request.POST.get("_for") not in (addressee, *_first_format_addressees(visit)):
-        return go_to(address_of(person))
-    elif "back" in request.GET:
-        page.form.full_clean()
-        filled = {name: page.form[name].data for name in page.form.cleaned_data}
-        progress.keep_draft(visit, index, filled)
-        return go_to(address_of(person, back))
-    elif page.form.is_valid():
-        return _onward(progress.complete_step(visit, index, page.record), index)
-
-    # Another browser's answers led to a page that is not shown, so its title would tell of them.
-    wording = _wording(visit, index, page.form) if is_shown else {"title": _("Welcome back")}
-    context = wording | {
-        "form": page.form,
-        "addressee": addressee,
+    draft = person.drafts.get(str(index))
+    form = page_form(person, visit.version, index, draft if _CHECK in request.GET else None).form
+    form.initial = {**form.initial, **(draft or {})}
+    context = _wording(visit, index, form) | {
+        "form": form,
+        "addressee": addressee(visit, index),
         "number": number,
         "total": len(steps),
-        "has_back": back is not None,
-        "is_taken_up": not visit.sent_latest_page and index > 0,
+        "has_back": _step_before(visit, index) is not None,
     }
     return show(request, "step", visit, context)
+
+
+def _receive(request: HttpRequest, visit: Visit, index: int) -> HttpResponse:
+    """Always a redirect: the browser's Back cannot return to the answer to a POST."""
+    person = visit.person
+    if request.POST.get("_for") != addressee(visit, index):
+        return go_to(address_of(person))
+    page = page_form(person, visit.version, index, request.POST)
+    if "back" in request.GET:
+        _set_aside(visit, index, page)
+        return go_to(address_of(person, _step_before(visit, index)))
+    if (side_page := request.GET.get("to")) in _SIDE_PAGES:
+        _set_aside(visit, index, page)
+        return go_to(side_page)
+    if page.form.is_valid():
+        return _onward(progress.complete_step(visit, index, page.record), index)
+    progress.keep_draft(visit, index, page.draft())
+    return go_to(f"{address_of(person, index)}?{_CHECK}")
+
+
+def _set_aside(visit: Visit, index: int, page: PageForm) -> None:
+    """Leaving a page keeps what is on it: as a correction, if the page was complete before."""
+    if index < visit.person.step and page.form.is_valid():
+        progress.complete_step(visit, index, page.record)
+    else:
+        progress.keep_draft(visit, index, page.draft())
 
 
 def _onward(saved: Visit | None, index: int) -> HttpResponse:
@@ -99,25 +112,10 @@ def _step_before(visit: Visit, index: int) -> int | None:
     return before if before is not None and visit.may_answer(before) else None
 
 
-def _fill_in(form: forms.Form, visit: Visit, index: int) -> None:
-    if not visit.sent_every_page and index not in visit.own_steps:
-        form.initial = {}
-    if visit.sent_latest_page:
-        form.initial = {**form.initial, **visit.person.drafts.get(str(index), {})}
-
-
-def _addressee(visit: Visit, index: int) -> str:
+def addressee(visit: Visit, index: int) -> str:
     """A form made for another person, or worded for other answers, must not answer for this one."""
     asked = flow.asked(visit.version.steps[index].page, visit.in_flow())
     return digest("form", f"{visit.mark} {[entry.text for entry in asked]}")[:16]
-
-
-def _first_format_addressees(visit: Visit) -> tuple[str, ...]:
-    """What a page that was open during the upgrade sends."""
-    person = visit.person
-    if person.browser or not visit.sent_every_page:
-        return ()
-    return person.id, f"{person.id} {person.answers.get('gender')}"
 
 
 def _wording(visit: Visit, index: int, form: forms.Form) -> dict[str, Any]:
@@ -135,6 +133,6 @@ def _wording(visit: Visit, index: int, form: forms.Form) -> dict[str, Any]:
         "explanation": texts.explanation,
         "majors": [
             (entry, [form[f"{name}_{rank}"] for name in ("accept", "perceived")])
-            for rank, entry in enumerate(visit.seen().shown, start=1)
+            for rank, entry in enumerate(visit.person.shown, start=1)
         ],
     }

@@ -18,12 +18,10 @@ from fairpath.study.assignment import deal, group_for, stratum_of
 from fairpath.study.codes import RECOMMENDATIONS
 from fairpath.web.asking import card
 from fairpath.web.survey import rows
-from fairpath.web.survey.models import LEFT_AFTER, Block, Participant, Study
+from fairpath.web.survey.models import LEFT_AFTER, Block, Participant, Study, new_code, stored_code
 from fairpath.web.survey.versions import Current, Edition
-from fairpath.web.survey.visit import Visit
+from fairpath.web.survey.visit import Visit, mark_of
 from fairpath.web.survey.withdrawal import has_withdrawn
-
-_CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that look alike
 
 
 @dataclass(frozen=True)
@@ -34,15 +32,15 @@ class Link:
     external_id: str | None
     parameters: dict[str, str]
 
-    def owner(self) -> Participant | None:
-        return (
-            Participant.objects.filter(external_id=self.external_id, pilot=self.pilot).first()
-            if self.external_id
-            else None
-        )
+    def is_used(self) -> bool:
+        """Whether its id has begun a run, whatever became of it."""
+        if self.external_id is None:
+            return False
+        runs = Participant.objects.filter(external_id=self.external_id, pilot=self.pilot)
+        return runs.exists() or (not self.pilot and has_withdrawn(self.external_id))
 
-    def has_withdrawn(self) -> bool:
-        return not self.pilot and has_withdrawn(self.external_id)
+    def may_be(self, person: Participant) -> bool:
+        return self.pilot == person.pilot and self.external_id in (None, person.external_id)
 
 
 def has_room(study: Study, cap: int) -> bool:
@@ -59,16 +57,17 @@ def _places_taken() -> int:
 
 @transaction.atomic
 def enrol(person_id: str, browser: str, link: Link, now: Current) -> Participant | None:
-    """The new participant, or the existing one if this form or id was used. None is a refusal."""
+    """The new participant, or the one that this form has made. None is a refusal."""
     study = Study.objects.select_for_update().get()
-    if known := rows.read(person_id) or link.owner():
+    if known := rows.read(person_id):
         return known
-    if link.has_withdrawn() or not (link.pilot or has_room(study, now.recruitment.cap)):
+    if link.is_used() or not (link.pilot or has_room(study, now.recruitment.cap)):
         return None
     return Participant.objects.create(
         id=person_id,
+        owner=browser,
         browser=browser,
-        withdrawal_code="".join(secrets.choice(_CODE_LETTERS) for _ in range(12)),
+        withdrawal_code=new_code(),
         version_id=now.edition.id,
         pilot=link.pilot,
         external_id=link.external_id,
@@ -79,12 +78,34 @@ def enrol(person_id: str, browser: str, link: Link, now: Current) -> Participant
 
 
 @transaction.atomic
+def take_over(typed_code: str, secret: str) -> Participant | None:
+    """Give the run with this code to the browser that holds the secret."""
+    runs = Participant.objects.select_for_update().filter(withdrawal_code=stored_code(typed_code))
+    if person := runs.first():
+        person.owner = mark_of(person.id, secret)
+        person.claimed = timezone.now()
+        rows.write(person)
+    return person
+
+
+@transaction.atomic
+def issue_code(any_id: str) -> Participant | None:
+    """Replace a run's code. Until the new one is entered, no browser owns the run."""
+    named = Participant.objects.select_for_update().filter(Q(external_id=any_id) | Q(id=any_id))
+    if person := named.order_by("pilot").first():
+        person.withdrawal_code, person.owner = new_code(), secrets.token_hex()
+        person.save(update_fields=["withdrawal_code", "owner"])
+    return person
+
+
+@transaction.atomic
 def complete_step(visit: Visit, index: int, record: Callable[[Participant], None]) -> Visit | None:
     """Sending a page twice stores it once, and moves nobody past a page that they have not seen."""
     if (locked := _locked(visit)) is None or not locked.may_answer(index):
         return locked
     person, version = locked.person, locked.version
-    _take_over(locked, index)
+    person.changed_browser |= person.browser not in ("", locked.mark)
+    person.browser = locked.mark
     before = flow.Person(person.id, dict(person.answers), person.arm)
     record(person)
     person.drafts.pop(str(index), None)
@@ -112,22 +133,17 @@ def complete_step(visit: Visit, index: int, record: Callable[[Participant], None
 
 @transaction.atomic
 def keep_draft(visit: Visit, index: int, filled: dict[str, Any]) -> None:
-    """A draft fills the page in again, and is never exported."""
-    if (locked := _locked(visit)) and locked.sent_latest_page and locked.may_answer(index):
-        locked.person.drafts[str(index)] = filled
+    """A draft is never exported, so its page must be sent again before the run goes on."""
+    if (locked := _locked(visit)) and locked.may_answer(index):
+        locked.person.drafts[str(index)], locked.person.step = filled, index
         _count_time(locked.person, locked.version.steps[index].name)
         rows.write(locked.person)
 
 
 def _locked(visit: Visit) -> Visit | None:
     person = rows.read(visit.person.id, lock=True)
-    return replace(visit, person=person) if person else None
-
-
-def _take_over(visit: Visit, index: int) -> None:
-    if not visit.sent_latest_page:
-        visit.person.browser_since, visit.person.drafts = index, {}
-    visit.person.browser = visit.mark
+    locked = replace(visit, person=person) if person else None
+    return locked if locked and locked.is_owner else None
 
 
 def _count_time(person: Participant, page: str) -> None:

@@ -11,8 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
+from fairpath.errors import InputError
 from fairpath.tables.writing import replacing
 
 RAFFLE_FILE = "raffle.json"
@@ -29,11 +30,22 @@ _ENTRIES = TypeAdapter(list[Entry])
 
 
 def read() -> list[Entry]:
-    return _ENTRIES.validate_json(_path().read_bytes()) if _path().exists() else []
+    try:
+        return _ENTRIES.validate_json(_path().read_bytes()) if _path().exists() else []
+    except OSError, ValidationError:
+        raise InputError(f"{RAFFLE_FILE} cannot be read. Restore it from a backup.") from None
+
+
+def problem() -> str:
+    try:
+        read()
+    except InputError as error:
+        return error.message
+    return ""
 
 
 def write(entries: Iterable[Entry]) -> None:
-    with replacing(_path(), private=True) as temporary:
+    with replacing(_path(), private=True, by_study=True) as temporary:
         temporary.write_bytes(_ENTRIES.dump_json(sorted(set(entries))))
         # The exact time would point at whoever had just finished.
         midnight = time.time() // _DAY_SECONDS * _DAY_SECONDS

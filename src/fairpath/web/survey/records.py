@@ -7,6 +7,7 @@ from random import Random, SystemRandom
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
+from django.conf import settings
 
 from fairpath.errors import InputError
 from fairpath.report.files import write_text
@@ -23,7 +24,7 @@ from fairpath.web.survey.database import snapshot
 from fairpath.web.survey.models import Participant, Raffle, Study, Version
 from fairpath.web.survey.versions import Edition, edition
 
-_PILOT_MARK = "pilot.txt"
+_PILOT_MARK, _STUDY_MARK = "pilot.txt", "study-id.txt"
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +32,11 @@ class Export:
     tables: dict[str, pl.DataFrame]  # by file name
     documents: dict[str, str]  # JSON, by file name
     pilot: bool
+    every_id: frozenset[str]  # of pilot runs and others
 
     def save(self, folder: Path) -> None:
+        if self._would_replace_another_study(folder):
+            raise InputError(f"{folder} holds the export of another study. Choose another folder.")
         mark = folder / _PILOT_MARK
         if not self.pilot:
             if mark.exists():  # first, so that real answers never lie under the mark
@@ -46,6 +50,15 @@ class Export:
                 "Choose another folder for --pilot."
             )
         write_export(self.tables, self.documents, folder)
+
+    def _would_replace_another_study(self, folder: Path) -> bool:
+        if (mark := folder / _STUDY_MARK).exists():
+            return mark.read_text(errors="replace").strip() != self.documents[_STUDY_MARK]
+        # Exports of earlier releases have no mark, but share participants with their own study.
+        if not (earlier := folder / "participants.csv").exists():
+            return False
+        rows = earlier.read_text(errors="replace").splitlines()[1:]
+        return bool(rows) and self.every_id.isdisjoint(row.partition(",")[0] for row in rows)
 
     def as_csv(self, name: str) -> bytes:
         content = BytesIO()
@@ -68,13 +81,15 @@ def read_export(*, pilot: bool = False) -> Export:
     with snapshot():
         people = list(Participant.objects.filter(pilot=pilot).order_by("started", "id"))
         withdrawn = 0 if pilot else Study.objects.get().withdrawn
+        every_id = frozenset(Participant.objects.values_list("id", flat=True))
         every = list(Version.objects.order_by("created").values_list("id", flat=True))
     used = {person.version_id for person in people} or every[-1:]
     editions = {version: edition(version) for version in every if version in used}
     wordings = {key: _wording(e) for key, e in editions.items()}
     tables = export_tables([_record(p, editions[p.version_id]) for p in people], wordings)
     tables["withdrawals.csv"] = pl.DataFrame({"withdrawn": [withdrawn]})
-    return Export(tables, export_documents(wordings), pilot)
+    documents = export_documents(wordings) | {_STUDY_MARK: settings.STUDY_ID}
+    return Export(tables, documents, pilot, every_id)
 
 
 def draw_winners(count: int, seed: int | None) -> list[str]:

@@ -16,7 +16,7 @@ _TABLE = Participant._meta.db_table
 _FIELDS = Participant._meta.concrete_fields
 _FIXED_AT_CONSENT = (
     "id",
-    "withdrawal_code",
+    "withdrawal_code",  # only the console replaces it
     "version",
     "pilot",
     "external_id",

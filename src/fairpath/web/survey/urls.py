@@ -10,6 +10,7 @@ scrubbing.keep_trying()  # in case the server stopped while an erasure was waiti
 urlpatterns = [
     path("", entrance.consent),
     path("consent", entrance.reread),
+    path("continue", entrance.resume),
     path("declined", entrance.declined),
     path("step-<int:number>", pages.step),
     path("done", endings.done),

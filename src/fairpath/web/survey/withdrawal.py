@@ -6,27 +6,26 @@ from django.db import transaction
 from django.db.models import F
 
 from fairpath.web.survey.cookies import digest
-from fairpath.web.survey.models import Participant, Spent, Study
+from fairpath.web.survey.models import Participant, Spent, Study, stored_code
 from fairpath.web.survey.scrubbing import scrub
+from fairpath.web.survey.versions import edition
 
 
 @dataclass(frozen=True)
 class Erased:
     is_scrubbed: bool  # no copy is left in the database's files
     debriefing: str  # the version whose debriefing is owed, if they saw recommendations
-    person_id: str = ""  # this and the arm are forgotten after the first time
-    arm: str = ""
+    arm: str  # if the debriefing is an arm's own
+    person: Participant | None  # forgotten after the first time
 
 
-def has_withdrawn(external_id: str | None) -> bool:
-    if external_id is None:
-        return False
+def has_withdrawn(external_id: str) -> bool:
     return Spent.objects.filter(id=digest("spent id", external_id)).exists()
 
 
 def withdraw(typed: str) -> Erased | None:
     """None if no run ever had this code."""
-    code = "".join(filter(str.isalnum, typed.upper()))
+    code = stored_code(typed)
     with transaction.atomic():
         study = Study.objects.select_for_update().get()
         if person := Participant.objects.select_for_update().filter(withdrawal_code=code).first():
@@ -35,14 +34,17 @@ def withdraw(typed: str) -> Erased | None:
         spent = Spent.objects.filter(id=digest("spent code", code)).first()
     if spent is None:
         return None
-    if person is None:
-        return Erased(scrub(study.erasures), spent.debriefing)
-    return Erased(scrub(study.erasures), spent.debriefing, person.id, person.arm)
+    return Erased(scrub(study.erasures), spent.debriefing, spent.arm, person)
 
 
 def _erase(person: Participant) -> None:
     owed = person.version_id if person.arm else ""
-    Spent.objects.create(id=digest("spent code", person.withdrawal_code), debriefing=owed)
+    with_own_text = [arm.name for arm in edition(person.version_id).protocol.arms if arm.debriefing]
+    Spent.objects.create(
+        id=digest("spent code", person.withdrawal_code),
+        debriefing=owed,
+        arm=person.arm if person.arm in with_own_text else "",
+    )
     if person.external_id and not person.pilot:
         Spent.objects.create(id=digest("spent id", person.external_id))
     Study.objects.update(
