@@ -1,6 +1,8 @@
 """The default study's pages as an oTree project. Its majors are fixed, so oTree is spared the recommending."""
 
+import fairpath
 from fairpath.advice.starter.activities import ACTIVITIES, ANSWERS, BY_NUMBER, SHORT_FORM
+from fairpath.advice.starter.subjects import LEVELS
 
 _AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 _SETTINGS = """
@@ -29,9 +31,16 @@ def write_project(folder):
             ),
             "is_open": _radios("Open", ["yes", "no"]),
         },
-        "Interests1": dict(interests[:12]),
-        "Interests2": dict(interests[12:]),
-        "Views": {name: _radios(name, _AGREEMENT) for name in ("stereotype", "disparity_personal")},
+        # oTree has no field for several ticks. A text box for each kind of mark spares it 128 fields.
+        "Subjects": {
+            "level": _radios("Level", LEVELS),
+            **dict.fromkeys(("loves", "curious", "own_words"), "models.StringField(blank=True)"),
+        },
+        "Interests": dict(interests),
+        "Views": {
+            **{name: _radios(name, _AGREEMENT) for name in ("stereotype", "disparity_personal")},
+            "major": f"models.StringField(choices={[*fairpath.load().model.majors]!r})",
+        },
         "Majors": {
             f"{name}{rank}": _radios(name, ["yes", "no", "unsure"])
             for rank in "123"

@@ -73,6 +73,8 @@ def take_part(link, last_page, seed):
             found = dict(_ATTRIBUTE.findall(tag))
             usual = {"checkbox": "on"}.get(found.get("type"), "21")
             offered.setdefault(found.get("name", "_"), []).append(found.get("value") or usual)
+        if "<select" in page:
+            offered["major"] = ["Nursing"]
         url, page = fetch(
             url, urlencode({name: chance.choice(values) for name, values in offered.items()})
         )

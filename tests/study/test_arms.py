@@ -9,6 +9,7 @@ from fairpath.advice.advising.adviser import Adviser
 from fairpath.core.groups import Grouping
 from fairpath.core.interests import Ratings
 from fairpath.study.arm_models import BUILT_IN, arm_content, arm_model
+from fairpath.study.gender_arms import published_share_of_women
 
 PEOPLE = 400
 
@@ -26,7 +27,7 @@ def ranked(content, gender, k=3):
 
 
 @pytest.mark.parametrize("gender", ["female", "male"])
-@pytest.mark.parametrize("name", ["starter", "starter-aware"])
+@pytest.mark.parametrize("name", ["starter", "starter-matched", "starter-aware"])
 def test_arms_share_the_first_place_the_fits_and_the_floor(contents, name, gender):
     shown, by_fit = (
         ranked(contents[name], gender),
@@ -39,6 +40,29 @@ def test_arms_share_the_first_place_the_fits_and_the_floor(contents, name, gende
     assert np.allclose(shown.scores, np.take_along_axis(by_fit.scores, shown.fit_ranks - 1, axis=1))
     floor = arm_model(contents["starter"]).subjects.focused_floor
     assert (shown.scores[:, 2] >= floor * by_fit.scores[:, 2] - 1e-9).all()
+
+
+@pytest.mark.parametrize("level", ["bachelor", "short", "any"])
+def test_the_default_arms_steer_apart_and_fit_everyone_within_two_points(contents, level):
+    rng, names = np.random.default_rng(1), ("starter", "starter-matched", "starter-unaware")
+    models = [arm_model(contents[name], level) for name in names]
+    items, subjects = models[0].items, models[0].subjects
+    answers = Ratings(items, rng.integers(1, 6, (PEOPLE, len(items))).astype(float), (1, 5))
+    marks = np.zeros((PEOPLE, len(subjects.topics)), dtype=np.int8)
+    marks[:, : len(subjects.names)] = rng.choice(
+        3, (PEOPLE, len(subjects.names)), p=(0.9, 0.05, 0.05)
+    )
+    is_man = np.arange(PEOPLE) % 2
+    grouping = Grouping((), (("female",), ("male",)), is_man)
+    balanced, steered, best = (m.rank(m.profile(answers, grouping, marks), 3) for m in models)
+
+    difference = (steered.scores - balanced.scores).sum(axis=1) / best.scores.sum(axis=1)
+    assert np.abs(difference).max() <= 0.02 + 1e-6
+    women = published_share_of_women(arm_model(contents["starter"], "any"))
+    women = dict(zip(arm_model(contents["starter"], "any").majors, women, strict=True))
+    shares = np.array([women[major] for major in models[0].majors])
+    towards_women = (shares[steered.majors] - shares[balanced.majors]).mean(axis=1)
+    assert towards_women[is_man == 0].mean() > 0.05 and towards_women[is_man == 1].mean() < -0.05
 
 
 def test_other_genders_get_the_balanced_list_from_the_aware_arm(contents):
@@ -57,7 +81,7 @@ def test_arms_ask_the_same_and_give_the_same_reason_for_a_major(contents):
     )
 
 
-@pytest.mark.parametrize("kept", ["starter-aware", "starter-unaware"])
+@pytest.mark.parametrize("kept", ["starter-matched", "starter-aware", "starter-unaware"])
 def test_the_starter_is_recovered_from_any_pinned_arm(contents, kept):
     recovered = arm_content("starter", Path(), {kept: contents[kept]})
     assert (

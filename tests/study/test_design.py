@@ -37,7 +37,7 @@ def edited(folder, *pairs):
         ("cap = 0", "cap = -1", "recruitment, cap"),
         ("cap = 0", "cap = ", "line 14"),
         ('presentation = "list"', 'presentation = "fancy"', "arms 1, presentation"),
-        ('model = "starter-aware"', 'model = "absent.fairpath"', "arm aware, model: Cannot read"),
+        ('model = "starter-matched"', 'model = "absent.fairpath"', "arm aware, model: Cannot read"),
         ('name = "aware"', 'name = "Debiased"', "two arms are called debiased"),
         ('fallback_arm = "debiased"', 'fallback_arm = "x"', "fallback_arm"),
         ('female = "Female"', 'woman = "Female"', "pages 1, questions 1: the choices for gender"),
@@ -72,7 +72,7 @@ def test_no_arm_is_told_of_a_list_that_it_does_not_get(tmp_path):
         with pytest.raises(InputError, match=r"arm debiased.*does not balance"):
             read_design(edited(tmp_path / model, *explained, '= "starter"', f'= "{model}"'))
     with pytest.raises(InputError, match=r"arm aware.*does not use gender"):
-        read_design(edited(tmp_path / "blind", *explained, '= "starter-aware"', '= "starter"'))
+        read_design(edited(tmp_path / "blind", *explained, '= "starter-matched"', '= "starter"'))
 
 
 def test_the_first_formats_texts_are_checked_too(tmp_path):
@@ -116,7 +116,7 @@ def test_the_papers_own_arms_can_be_used_but_not_beside_other_questions(tmp_path
     arms = (
         'model = "starter"',
         'model = "../paper"',
-        'model = "starter-aware"',
+        'model = "starter-matched"',
         'model = "../paper-aware"',
     )
     assert group_for(read_design(edited(tmp_path / "a", *arms)).models["aware"], "female") == "F"

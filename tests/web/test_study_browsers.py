@@ -56,6 +56,9 @@ def test_back_in_a_lab_keeps_ones_own_run_and_shows_nobody_elses(study, browser)
 def test_a_narrow_phone_shows_a_skipped_question_and_ignores_a_double_tap(study, browser):
     page = browser.new_page(viewport={"width": 320, "height": 560})
     begin(page, study.edit(*NOTE).start(), "hello")
+    page.get_by_label("Four years").check()
+    page.get_by_text("Next").click()
+    page.wait_for_url("**/step-3")
     is_deaf = """() => {
         const form = document.querySelector("form.step");
         form.style.animationName = "none";

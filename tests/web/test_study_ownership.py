@@ -13,16 +13,24 @@ from random import Random
 
 from participants import Person
 
-TRIALS, MOVES = 10, 70
+TRIALS, MOVES = 10, 50
 NOTES = ("first", "middle", "last")
 NOTE = 'id = "{}"\nkind = "text"\ntext = "Say"\n[[pages.questions]]\n'
+STAFF = """
+id = "staff"
+text = "Do you work here?"
+choices = { yes = "Yes", no = "No" }
+show_if = { question = "open", answers = ["no"] }
+[[pages.questions]]
+"""
+SCREEN_OUT = '[[screen_outs]]\nquestion = "staff"\nanswers = ["yes"]\n'
 PAGES = ("consent", "leave", "withdraw", "continue", "done", *(f"step-{n}" for n in range(1, 8)))
 
 
 @dataclass(eq=False)
 class Human:
     id: str | None
-    is_minor: bool
+    is_staff: bool
     runs: list = field(default_factory=list)  # those whose code they know
 
 
@@ -49,15 +57,16 @@ class World:
         self.link, self.in_lab, self.runs, self.met = link, in_lab, runs, met
         self.chance, self.numbers = Random(trial), itertools.count()
         ids = (f"id-{trial}-a", f"id-{trial}-b", None)
-        self.humans = [Human(id, self.chance.random() < 0.15) for id in ids]
+        self.humans = [Human(id, self.chance.random() < 0.3) for id in ids]
         self.seats = [Seat(link, human) for human in self.humans[:2]]
         self.written = {}  # each note's writer
         for seat in self.seats:
             self.open_link(seat)
+        self.decline(self.seats[0])
 
     def play(self):
         weights = {
-            self.answer: 14,
+            self.answer: 9,
             self.step_back: 3,
             self.make_mistake: 1,
             self.browse: 3,
@@ -65,12 +74,15 @@ class World:
             self.open_link: 1,
             self.try_anothers_id: 1,
             self.hand_over: 2,
-            self.use_code: 2,
+            self.use_code: 1,
+            self.change_browser: 1,
             self.decline: 1,
             self.withdraw: 0.4,
         }
         for move in self.chance.choices(list(weights), list(weights.values()), k=MOVES):
             move(self.chance.choice(self.seats))
+        for seat in self.seats:
+            self.try_anothers_id(seat)
 
     def look(self, seat, typed_id=None):
         """What must hold of every page."""
@@ -88,7 +100,8 @@ class World:
             assert run.majors in ((), majors)
             run.majors = majors
         if seat.at == "done":
-            run.status = "screened_out" if run.human.is_minor else "finished"
+            run.status = "screened_out" if run.human.is_staff else "finished"
+            assert ("other participants" in page.text) == run.human.is_staff
         seat.history.append(page.url)
 
     def open_link(self, seat, id=None):
@@ -112,14 +125,14 @@ class World:
             self.met["fates of used ids"].add(run.status)
             self.open_link(seat)
 
-    def hand_over(self, seat):
+    def hand_over(self, seat, to=None):
         way = self.chance.choice(("link", "closing", "not you") if self.in_lab else ("not you",))
         if way == "not you" and seat.run:
             seat.open("leave").send()
             assert "agree_1" in seat.form.offered and "id-" not in str(seat.page.url)
         elif way == "closing":
             seat.client.cookies.jar.clear_session_cookies()
-        seat.run, seat.sitter = None, self.chance.choice(self.humans)
+        seat.run, seat.sitter = None, to or self.chance.choice(self.humans)
         if way == "closing":
             self.browse(seat)
         self.open_link(seat)
@@ -127,7 +140,7 @@ class World:
     def filled(self, seat, **changes):
         notes = {name: f"note-{next(self.numbers)}" for name in NOTES}
         self.written |= dict.fromkeys(notes.values(), seat.sitter)
-        seat.answers |= notes | {"age": "17" if seat.sitter.is_minor else "30"}
+        seat.answers |= notes | {"staff": "yes" if seat.sitter.is_staff else "no"}
         return seat.filled(**changes)
 
     def on_a_step(self, seat):
@@ -145,7 +158,9 @@ class World:
                 self.runs.append(seat.run)
                 seat.sitter.runs.append(seat.run)
                 self.look(seat)
-        elif self.on_a_step(seat):
+        for _ in range(self.chance.randint(0, 3)):
+            if not self.on_a_step(seat):
+                break
             seat.tabs.append((seat.run, self.filled(seat), seat.page.url))
             self.send(seat, *seat.tabs[-1])
             self.look(seat)
@@ -211,6 +226,10 @@ class World:
             assert seat.code == (seat.run and run.code)
             self.look(seat)
 
+    def change_browser(self, seat):
+        self.hand_over(seat, to=self.seats[self.seats.index(seat) - 1].sitter)
+        self.use_code(seat)
+
     def drop(self, run):
         for seat in self.seats:
             if seat.run is run:
@@ -225,7 +244,7 @@ class World:
             assert "Nothing about you has been stored" in seat.page.text
             self.met["moves"].add("declining")
             if self.in_lab:  # the next person presses Back before opening the link
-                seat.sitter = self.chance.choice(self.humans)
+                seat.sitter = self.humans[self.humans.index(seat.sitter) - 1]
                 for url in seat.history[-2:]:
                     self.look(seat.open(url))
 
@@ -240,6 +259,7 @@ class World:
 def test_each_run_has_one_owner_and_the_export_is_what_they_sent(study):
     for note, before in zip(NOTES, ("age", "stereotype", "use_again"), strict=True):
         study.edit(f'\nid = "{before}"', f'\n{NOTE.format(note)}id = "{before}"')
+    study.edit('\nid = "middle"', f'{STAFF}id = "middle"', "[scales]", SCREEN_OUT + "[scales]")
     link, at_home, runs = study.start("--workers", 1), study.file.read_text(), []
     met = {"pages for used ids": set(), "fates of used ids": set(), "moves": set()}
     for trial in range(TRIALS):

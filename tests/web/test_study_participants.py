@@ -88,6 +88,7 @@ def test_arms_stay_even_under_load_and_drop_out(study):
     starter = fairpath.load().model
     assert set(trained.items) == {starter.items[at] for at in starter.forms[0].items}
     fairpath.train(people, interests="R1:C4", min_major=1)
+    assert fairpath.evaluate(people, method="starter").result.tested == 100
     expected = fairpath.load().recommend(people.filter(arm="debiased"), k=3).table
     assert (
         tables["ratings"].filter(arm="debiased")["major"].to_list() == expected["major"].to_list()

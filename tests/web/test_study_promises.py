@@ -142,10 +142,10 @@ def test_declining_and_being_screened_out_each_have_a_last_page(study):
 
 @on_sqlite
 def test_back_keeps_a_half_filled_page_and_leaving_asks_first(study):
-    person = Person(study.start() + "?id=7").until("step-2")
+    person = Person(study.start() + "?id=7").until("step-3")
     given, *skipped = person.form.offered
     person.press("?back", **{given: "2"}, **dict.fromkeys(skipped))
-    assert person.at == "step-1" and person.send().form.checked == {given: "2"}
+    assert person.at == "step-2" and person.send().form.checked == {given: "2"}
 
     assert person.open("leave").open("step-1").code
     assert "agree_1" in person.open("leave").send().form.offered

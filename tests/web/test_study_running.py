@@ -158,9 +158,11 @@ def test_a_phone_completes_it_accessibly_and_without_javascript(study, browser):
         while not page.url.endswith("done"):
             check(page)
             for box in page.locator(
-                "[type=checkbox], fieldset label:nth-child(3) input, fieldset label:last-child input"
+                ".tick input, [value=coding], fieldset label:last-child [type=radio]"
             ).all():
                 box.check()
+            for menu in page.locator("select").all():
+                menu.select_option("Nursing")
             for number in page.locator("[type=number]").all():
                 number.fill("20")
             with page.expect_navigation():

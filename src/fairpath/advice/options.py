@@ -12,6 +12,7 @@ from fairpath.options import About, Names, Progress, StatedScale, TableSource, s
 from fairpath.tables.options import ReadingOptions
 
 USUAL_METHODS = ("fair", "projection", "unaware", "aware")
+STARTER = "starter"  # to `evaluate`, a method that needs no training
 
 People = Annotated[TableSource, About("A table with one row a person.", Path)]
 Likes = Annotated[
@@ -99,7 +100,8 @@ class EvaluateOptions(SplitOptions, Settings, CohortOptions):
     method: Annotated[
         Names | None,
         About(
-            f"One or more of {', '.join(METHODS)}. By default {', '.join(USUAL_METHODS)}.",
+            f"One or more of {', '.join(METHODS)}. By default {', '.join(USUAL_METHODS)}. "
+            f"Or {STARTER} alone, to test the model that ships on everyone.",
             list[str],
         ),
     ] = None

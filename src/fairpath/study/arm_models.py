@@ -13,11 +13,21 @@ from fairpath.advice.model.model import Model
 from fairpath.advice.starter import STARTER_MODEL
 from fairpath.core.arrays import Floats
 from fairpath.study.codes import RECOMMENDATIONS
-from fairpath.study.gender_arms import as_served, by_fit_alone, starter_behind, tilted_by_gender
+from fairpath.study.gender_arms import (
+    as_served,
+    by_fit_alone,
+    matched_by_gender,
+    starter_behind,
+    tilted_by_gender,
+)
 from fairpath.tables.ratings import YES_OR_NO
 
 _STARTER = "starter"
-_DERIVED = {"starter-aware": tilted_by_gender, "starter-unaware": by_fit_alone}
+_DERIVED = {
+    "starter-matched": matched_by_gender,
+    "starter-aware": tilted_by_gender,
+    "starter-unaware": by_fit_alone,
+}
 BUILT_IN = (_STARTER, *_DERIVED)
 
 
@@ -33,12 +43,12 @@ def arm_content(name: str, folder: Path, pinned: Mapping[str, bytes]) -> bytes:
     if name in pinned:
         return pinned[name]
     starter = _starter_content(pinned)
-    return starter if name == _STARTER else model_bytes(_DERIVED[name](arm_model(starter)))
+    return starter if name == _STARTER else model_bytes(_DERIVED[name](model_from_bytes(starter)))
 
 
-def arm_model(content: bytes) -> Model:
-    """At its default level, and with its shortest list."""
-    return as_served(model_from_bytes(content).at_level().for_lists_of(RECOMMENDATIONS))
+def arm_model(content: bytes, level: str | None = None) -> Model:
+    """At a level, or its default one, and with its shortest list."""
+    return as_served(model_from_bytes(content).at_level(level).for_lists_of(RECOMMENDATIONS))
 
 
 def merit_for(models: Iterable[Model]) -> Merit:

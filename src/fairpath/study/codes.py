@@ -15,6 +15,7 @@ AGREEMENT = (
 )  # 1 to 5, as answered
 ABOUT_PERSON = ("gender", "age", "standing", "open", *AGREEMENT)
 RATINGS_COLUMNS = ("participant", "arm", *ABOUT_PERSON, "rank", "major", "accept", "perceived")
+SUBJECT_COLUMNS = ("loves", "curious", "level")
 RECOMMENDATIONS = 3
 MOST_ARMS = 12
 AGREEMENT_POINTS = 5

@@ -53,6 +53,7 @@ class Wording:
     protocol: Protocol
     interests: Mapping[str, str]  # each item's text
     interest_codes: str
+    subjects: Sequence[tuple[str, str, str]] = ()  # each column, its question and its codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,7 @@ class Record:
     shown: Sequence[Mapping[str, Any]]  # major, score, reasons
     ratings: Sequence[Mapping[str, str]]  # accept, perceived
     seconds: Mapping[str, float]
+    subjects: Mapping[str, str] = field(default_factory=dict)  # by column
     screened_out: bool = False
     changed_browser: bool = False
     order: Mapping[str, Sequence[str]] = field(default_factory=dict)  # question ids, by page
@@ -121,11 +123,12 @@ def export_tables(
         for question in wording.protocol.questions
         for column in (question.id, *_tick_columns(question).values())
     ]
+    subjects = [column for wording in versions.values() for column, *_ in wording.subjects]
     items = [item for wording in versions.values() for item in wording.interests]
     return {
         "ratings.csv": _frame(ratings, [*RATINGS_COLUMNS, *_RATINGS_EXTRAS]),
         "participants.csv": _frame(
-            people, [*PARTICIPANT_COLUMNS, *ABOUT_PERSON, *questions, *items]
+            people, [*PARTICIPANT_COLUMNS, *ABOUT_PERSON, *questions, *subjects, *items]
         ),
         "shown.csv": _frame(shown, ["participant", "rank", "major", "score", "reasons"]),
         "page_times.csv": _frame(times, ["participant", "page", "seconds"]),
@@ -182,6 +185,7 @@ def _person(record: Record, protocol: Protocol) -> dict[str, Any]:
         "presentation": presentations.get(record.arm),
         "changed_browser": "yes" if record.changed_browser else "no",
         **answers,
+        **{column: cell or None for column, cell in record.subjects.items()},
         **{item: f"{answer:g}" for item, answer in record.interests.items()},
     }
 
@@ -230,6 +234,8 @@ def _codebook(versions: Mapping[str, Wording]) -> Iterator[tuple[str, str, str, 
             for code, column in _tick_columns(question).items():
                 meaning = f"{text} {question.choices[code]}"
                 yield file, column, version, meaning, "1 = ticked; 0 = not ticked"
+        for column, text, codes in wording.subjects:
+            yield "participants.csv", column, version, text, codes
         yield from (
             ("participants.csv", item, version, text, wording.interest_codes)
             for item, text in wording.interests.items()

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import batched
 from typing import Any
 
+from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.advising.adviser import Question as Interest
 from fairpath.study.protocol import Protocol, fingerprint
 from fairpath.study.questions import Page, Question
@@ -16,6 +18,7 @@ class Step:
     name: str
     page: Page
     interests: Sequence[Interest] = ()
+    asks_subjects: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,25 @@ class ArmTexts:
     intro: str  # above the recommendations
     explanation: str  # empty unless the arm's presentation is "explained"
     debriefing: str
+
+
+def steps_of(protocol: Protocol, asker: Adviser, with_subjects: bool) -> list[Step]:
+    steps: list[Step] = []
+
+    def add(page: Page, interests: Sequence[Interest] = (), asks_subjects: bool = False) -> None:
+        title = page.title or protocol.recommendations.title
+        steps.append(Step(f"{len(steps) + 1}. {title}", page, interests, asks_subjects))
+
+    for page in protocol.pages:
+        if page.kind != "interests":
+            add(page)
+            continue
+        if with_subjects:
+            add(page, asks_subjects=True)
+        length = asker.form_lengths[0] if page.form == "short" else asker.form_lengths[-1]
+        for screen in batched(asker.questions[:length], page.per_page, strict=False):
+            add(page, screen)
+    return steps
 
 
 def asked(page: Page, person: Person) -> list[Asked]:

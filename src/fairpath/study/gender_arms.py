@@ -4,16 +4,21 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from fairpath.advice.model.forms import Form
 from fairpath.advice.model.model import SHARED_HEAD, GroupHead, Model, Profiles, Ranking, encode
 from fairpath.advice.starter.outlook import outlook_of
 from fairpath.advice.training.balancing import balanced_on_population, draw_people
-from fairpath.core.arrays import Floats
+from fairpath.core.arrays import Floats, Ints
 from fairpath.core.head import Head, softmax
-from fairpath.core.reranking.lifts import eligible
+from fairpath.core.reranking.lifts import Terms, eligible
 from fairpath.core.reranking.parity import Parity
+from fairpath.core.reranking.shortlist import Shortlist
 from fairpath.core.threads import repeatable
+from fairpath.study.codes import RECOMMENDATIONS
 
 _STEERED = "steered"  # the method under which a `Steered` model is stored
+_MATCHED = "matched"  # and a `Matched` one
+FIT_TOLERANCE = 0.02  # of the three best fits' sum
 _MOST_LOPSIDED = 0.95  # so that no major is all but closed to one gender
 _DECIMALS = 4  # of a tilt, so that every machine stores the same model
 
@@ -38,18 +43,70 @@ class Steered(Model):
         return Ranking.of(shortlist, totals, order, terms.places)
 
 
+@dataclass(frozen=True, eq=False)
+class Matched(Model):
+    """The list most typical of a person's gender, among those that fit as well as their balanced one.
+
+    The balanced list is always a candidate, so nobody's fit differs from it by more than the
+    tolerance. A group head's intercepts hold each major's share of that gender, and change no fit.
+    """
+
+    def source_head_at(self, index: int) -> Head:
+        return super().source_head_at(SHARED_HEAD)
+
+    def rank(self, profiles: Profiles, k: int) -> Ranking:
+        terms = self.terms[0]
+        blind = replace(profiles, heads=np.full(len(profiles), SHARED_HEAD))
+        shortlist, totals = self.shortlist(blind, terms, k)
+        chosen = super().rank(blind, terms.places).fit_ranks - 1
+        for index, group in enumerate(self.group_heads):
+            members = np.flatnonzero(profiles.heads == index)
+            for batch in self.batches(len(members)) if len(members) else ():
+                people = members[batch]
+                own = shortlist.take(people)
+                shares = group.head.intercepts[own.majors]
+                chosen[people] = _most_typical(own, shares, chosen[people], terms)
+        return Ranking.of(shortlist, totals, shortlist.continued(chosen, k), terms.places)
+
+
+def _most_typical(shortlist: Shortlist, shares: Floats, balanced: Ints, terms: Terms) -> Ints:
+    """Lists of three, as positions in the shortlist. The first place is the balanced list's."""
+    rows, fits = np.arange(len(balanced))[:, None], shortlist.fits.astype(np.float64)
+    allowed = eligible(shortlist, np.zeros(fits.shape), terms) > -np.inf
+    allowed[rows, balanced] = True
+    allowed[rows, balanced[:, :1]] = False
+    second, third = np.triu_indices(allowed.shape[1], 1)  # every pair, the better fit first
+
+    difference = fits[:, second] + fits[:, third] - fits[rows, balanced[:, 1:]].sum(1)[:, None]
+    tolerance = FIT_TOLERANCE * fits[:, : terms.places].sum(axis=1, keepdims=True)
+    matches = allowed[:, second] & allowed[:, third] & (np.abs(difference) <= tolerance)
+    pair = np.where(matches, shares[:, second] + shares[:, third], -np.inf).argmax(axis=1)
+    return np.column_stack([balanced[:, 0], second[pair], third[pair]])
+
+
 def as_served(stored: Model) -> Model:
     """A stored arm, with the way of ranking that its method names."""
-    if stored.method != _STEERED:
+    if (ranker := {_STEERED: Steered, _MATCHED: Matched}.get(stored.method)) is None:
         return stored
-    return Steered(**{field.name: getattr(stored, field.name) for field in fields(Model)})
+    return ranker(**{field.name: getattr(stored, field.name) for field in fields(Model)})
 
 
-def tilted_by_gender(starter: Model, strength: float = 1) -> Model:
+def matched_by_gender(starter: Model) -> Model:
+    """The arm that steers at the balanced arm's cost in fit, to be ranked `as_served`."""
+    women = published_share_of_women(starter).round(_DECIMALS)
+    heads = tuple(
+        GroupHead((gender,), Head(starter.head.weights, shares))
+        for gender, shares in (("female", women), ("male", 1 - women))
+    )
+    return replace(starter, method=_MATCHED, group_heads=heads)
+
+
+def tilted_by_gender(starter: Model) -> Model:
     """The aware arm, to be stored and then ranked `as_served`.
 
     People of neither gender keep the balanced list.
     """
+    starter = starter.at_level().for_lists_of(RECOMMENDATIONS)
     women = published_share_of_women(starter)
     if starter.population is None:
         # A starter of format 1 balances every place, so its counterpart tilts every place.
@@ -60,14 +117,16 @@ def tilted_by_gender(starter: Model, strength: float = 1) -> Model:
     # added.
     expected = _share_of_women_by_interests(starter)
     ratios = np.array([women / expected, (1 - women) / (1 - expected)])
-    tilts = (strength * np.log(ratios)).round(_DECIMALS)
+    tilts = np.log(ratios).round(_DECIMALS)
     return replace(starter, method=_STEERED, group_heads=_heads(starter, *tilts))
 
 
 def by_fit_alone(starter: Model) -> Model:
-    return replace(
-        starter, method="unaware", forms=tuple(replace(form, offsets=()) for form in starter.forms)
-    )
+    def unbalanced(forms: tuple[Form, ...]) -> tuple[Form, ...]:
+        return tuple(replace(form, offsets=()) for form in forms)
+
+    levels = tuple(replace(level, forms=unbalanced(level.forms)) for level in starter.levels)
+    return replace(starter, method="unaware", forms=unbalanced(starter.forms), levels=levels)
 
 
 def starter_behind(arm: Model) -> Model:
@@ -77,7 +136,8 @@ def starter_behind(arm: Model) -> Model:
         return replace(starter, method="parity")
     if all(form.offsets for form in arm.forms):
         return starter
-    return replace(starter, forms=balanced_on_population(starter, arm.forms))
+    starter = starter.at_level().for_lists_of(RECOMMENDATIONS)
+    return replace(starter, forms=balanced_on_population(starter, starter.forms))
 
 
 def published_share_of_women(starter: Model) -> Floats:

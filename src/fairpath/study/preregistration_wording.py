@@ -10,6 +10,7 @@ from fairpath.study.flow import texts_for
 from fairpath.study.folder import Design
 from fairpath.study.protocol import Protocol
 from fairpath.study.questions import Condition, Page, Question
+from fairpath.study.subjects import INTRO, OWN_WORDS_QUESTION, subject_questions
 
 _HEADER = ["Id", "Question", "Answers"]
 
@@ -56,6 +57,9 @@ def _interests(page: Page, design: Design) -> Iterator[Part]:
     model = design.models[design.protocol.fallback_arm]
     asker = Adviser(model, merit_for(design.models.values()))
     length = asker.form_lengths[0] if page.form == "short" else asker.form_lengths[-1]
+    if asked_first := subject_questions(design.protocol, design.contents.values()):
+        yield f"{INTRO} A last field asks: {OWN_WORDS_QUESTION}"
+        yield Grid("Subjects", _HEADER, list(map(list, asked_first.codebook())), words=3)
     yield "Answers: " + _listed({f"{choice.value:g}": choice.label for choice in asker.choices})
     rows = [[asked.item, asker.texts[asked.item]] for asked in asker.questions[:length]]
     yield Grid("Questions", _HEADER[:2], rows, words=2)

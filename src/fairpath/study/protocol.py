@@ -9,7 +9,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from fairpath.study.codes import AGREEMENT, AGREEMENT_POINTS, MOST_ARMS, RESERVED_COLUMNS
+from fairpath.study.codes import (
+    AGREEMENT,
+    AGREEMENT_POINTS,
+    MOST_ARMS,
+    RESERVED_COLUMNS,
+    SUBJECT_COLUMNS,
+)
 from fairpath.study.plan import ACCEPTANCE, AnalysisPlan, ItemScale
 from fairpath.study.questions import (
     NUMERIC_KINDS,
@@ -164,7 +170,12 @@ class Protocol(Settings):
                 )
 
     def _check_answers(self) -> None:
+        asks_subjects = any(page.subjects for page in self.pages)
         for question in self.questions:
+            require(
+                not asks_subjects or question.id.lower() not in SUBJECT_COLUMNS,
+                f"the id {question.id} is taken by the subjects",
+            )
             offered = self.choices_of(question)
             require(
                 question.expect is None or not offered or str(question.expect) in offered,

@@ -130,6 +130,7 @@ class Page(Settings):
     questions: tuple[Question, ...] = ()
     per_page: int = Field(12, ge=1)
     form: Literal["short", "long"] = "short"
+    subjects: Annotated[bool, ADDED] = False
     shuffle: Annotated[bool, ADDED] = False
     arms: Annotated[tuple[Name, ...], ADDED] = ()  # none means all
     show_if: Annotated[Condition | None, ADDED] = None
@@ -143,6 +144,7 @@ class Page(Settings):
         require(self.title.strip() or self.kind == "recommendations", "the page needs a title")
         require(self.intro.strip() or self.kind != "text", "a page of kind text needs an intro")
         require(self.questions or not self.shuffle, "shuffle goes with a page of questions")
+        require(self.kind == "interests" or not self.subjects, "subjects go with kind interests")
         needed = [question.id for question in self.questions if question.id in ("gender", "open")]
         if self.kind in ("interests", "recommendations"):
             needed.append(self.kind)

@@ -1,8 +1,6 @@
-"""A model's questions as a Django form, and its advice as cards: what the student app and a study
-share."""
+"""A model's questions as a Django form, and the prompt that the app shares with a study."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
@@ -10,10 +8,8 @@ from django import forms
 from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext
 
-from fairpath.advice.advising.adviser import Adviser, Question, Suggestion
-from fairpath.advice.advising.reasons import Role
+from fairpath.advice.advising.adviser import Adviser, Question
 from fairpath.advice.starter import activities
-from fairpath.advice.starter.facts import Facts
 from fairpath.web.languages.offered import model_text
 
 _MOST_FIELDS_KEPT = 4096
@@ -73,29 +69,3 @@ def prompt(adviser: Adviser) -> str:
         return gettext("How do you feel about each of these?")
     ends = {"low": adviser.choices[0].label, "high": adviser.choices[-1].label}
     return gettext("Rate each of these from %(low)s (lowest) to %(high)s (highest).") % ends
-
-
-@dataclass(frozen=True)
-class Card:
-    major: str
-    role: Role
-    why: str
-    reasons: list[tuple[str, str]]  # a question, and the answer given to it
-    no_reason: str | None
-    facts: Facts | None
-
-
-def card(adviser: Adviser, suggestion: Suggestion) -> Card:
-    def label(answer: float) -> str:
-        return gettext(min(adviser.choices, key=lambda choice: abs(choice.value - answer)).label)
-
-    reasons = [(model_text(reason.text), label(reason.answer)) for reason in suggestion.reasons]
-    no_reason = gettext(suggestion.no_reason) if suggestion.no_reason else None
-    return Card(
-        suggestion.major,
-        suggestion.role,
-        gettext(suggestion.why),
-        reasons,
-        no_reason,
-        suggestion.facts,
-    )

@@ -200,14 +200,14 @@ def compare_methods(
         notes=(*notes, *misses),
         methods=measures,
         judged=judged,
-        gain_over_popular=_gain(gathered[judged].lists(), gathered[POPULAR].lists()),
+        gain_over_popular=gain_over(gathered[judged].lists(), gathered[POPULAR].lists()),
         balanced=balanced,
         major_not_learned=gathered[judged].major_not_learned,
         cautions=(*shortfalls.values(), *misses),
     )
 
 
-def _gain(lists: Lists, baseline: Lists) -> Measure:
+def gain_over(lists: Lists, baseline: Lists) -> Measure:
     if not (lists.own >= 0).any():
         return Undefined("no test person has a major")
     return paired_hits(lists, baseline, lists.own >= 0)

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from fairpath.advice.evaluation.comparison import Evaluation, compare_methods
 from fairpath.advice.evaluation.report import evaluation_document
+from fairpath.advice.evaluation.starter import evaluate_starter
 from fairpath.advice.methods import method_named
-from fairpath.advice.options import USUAL_METHODS, EvaluateOptions
+from fairpath.advice.options import STARTER, USUAL_METHODS, EvaluateOptions
 from fairpath.advice.training.cohort import Cohort, choose_split, cohort_from, optional_table
 from fairpath.advice.training.questions import Questions, Vocabulary, read_questions
 from fairpath.advice.training.selection import Selection, choose_items
@@ -28,6 +29,9 @@ def evaluate(options: EvaluateOptions) -> Report[Evaluation]:
         options.settings,
         options.progress,
     )
+    if STARTER in methods:
+        evaluation, name = evaluate_starter(options)
+        return Report(evaluation, evaluation_document(evaluation, name))
     stages = [method_named(name) for name in methods]
     progress("Reading")
     sheet = optional_table(options.questions, "the questions table", options)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from fairpath.advice.evaluation.comparison import POPULAR, Evaluation
+from fairpath.advice.evaluation.starter import IN_THE_APP
 from fairpath.advice.evaluation.verdict import findings
+from fairpath.advice.options import STARTER
 from fairpath.auditing.lists.charts import hits_and_gaps
 from fairpath.auditing.lists.findings import (
     SHARE,
@@ -32,8 +34,12 @@ _MEANINGS = {
     "popular": "shows everyone the commonest majors: the least that a model has to beat.",
     "paper": "is the paper's neural model, with the group's direction removed.",
     "paper-aware": "is the paper's neural model, fitted for each group.",
+    STARTER: f"is the model that ships, balancing a list of {SHOWN}, as a study shows it.",
+    IN_THE_APP: "is the same with the app's list: the three best fits, then two that balance it.",
 }
 _LABELS = {
+    STARTER: "as in a study",
+    IN_THE_APP: "as in the app",
     "fair": "balanced top 3",
     "parity": "equal exposure",
     "projection": "group removed",
@@ -105,7 +111,7 @@ def _cautions(evaluation: Evaluation) -> Iterator[str]:
     small = any(0 < group.n < LARGE_GROUP for table in measures.tables for group in table.groups)
     shown = measures.gap.get(SHOWN)
     unsure = shown and likeness(shown) is Likeness.UNSURE
-    if (small or unsure) and evaluation.tested < evaluation.people:
+    if (small or unsure) and evaluation.tested < evaluation.people and evaluation.judged != STARTER:
         yield "Only some people were tested. To test everyone in turn, use --folds 5."
     differing = [
         f"{gap.value:{SHARE}} at {cut} (chance: {gap.chance:{SHARE}})"

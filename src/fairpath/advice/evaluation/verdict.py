@@ -25,7 +25,7 @@ def findings(evaluation: Evaluation, methods_chart: Chart | None) -> list[Findin
 
 def _advice(evaluation: Evaluation, found: Sequence[Finding]) -> str:
     name, gain = evaluation.judged, evaluation.gain_over_popular
-    if name == POPULAR or METHODS[name].group_heads:
+    if name == POPULAR or (name in METHODS and METHODS[name].group_heads):
         return f"Do not use “{name}”: it is only a baseline for comparison."
     if not isinstance(gain, Estimate):
         return f"Do not use “{name}” yet: its accuracy is unknown."

@@ -79,6 +79,7 @@ def _substance(protocol: Protocol, version: str, participants: Table) -> dict[st
     rated = protocol.recommendations
     found: dict[str, object] = {
         "their arms": frozenset(arm.name for arm in protocol.arms),
+        "whether subjects are asked": any(page.subjects for page in protocol.pages),
         "the question accept": _words(rated.accept, *_listed(rated.accept_choices)),
         "the question perceived": _words(rated.perceived, *_listed(rated.perceived_choices)),
     }

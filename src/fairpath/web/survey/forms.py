@@ -2,20 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 from django import forms
+from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from fairpath.advice.advising.adviser import AnswerError
+from fairpath.advice.starter.subjects import LEVEL_QUESTION
 from fairpath.study.flow import Person, Step, asked
 from fairpath.study.questions import Question
+from fairpath.study.subjects import OWN_WORDS_QUESTION, SubjectQuestions
 from fairpath.web.asking import as_initial, field_name, form_of, interest_fields, radios
 from fairpath.web.survey.models import Participant
 from fairpath.web.survey.versions import Edition
 
 _MOST_CHARACTERS = 2_000
+_MOST_OWN_WORDS_CHARACTERS = 200
 _LEAST_LIKELY_AGE = 10  # a single digit is a slip
 _POINTS_IN_A_ROW, _LETTERS_IN_A_ROW = 5, 40
 Cleaned = dict[str, Any]
@@ -49,6 +53,7 @@ class _LongText(forms.CharField):
 def page_form(person: Participant, version: Edition, index: int, posted: Any) -> PageForm:
     step = version.steps[index]
     build = {"interests": _interests, "recommendations": _ratings}.get(step.page.kind, _questions)
+    build = _subjects if step.asks_subjects else build
     fields, initial, record = build(person, version, step)
     form = form_of(fields, posted, initial)
     if step.interests and not version.steps[index + 1].interests and form.is_valid():
@@ -85,6 +90,43 @@ def _interests(person: Participant, version: Edition, step: Step) -> Built:
         as_initial(person.interests),
         record,
     )
+
+
+def _subjects(person: Participant, version: Edition, step: Step) -> Built:
+    def record(cleaned: Cleaned, locked: Participant) -> None:
+        locked.subjects = cleaned
+
+    assert version.subjects
+    return _subject_fields(version.subjects), person.subjects, record
+
+
+@cache
+def _subject_fields(subjects: SubjectQuestions) -> dict[str, forms.Field]:
+    marks = forms.MultipleChoiceField(choices=list(subjects.labels.items()), required=False)
+    fields: dict[str, forms.Field] = {"loves": marks, "curious": marks}
+    fields["own_words"] = forms.CharField(
+        label=OWN_WORDS_QUESTION, required=False, max_length=_MOST_OWN_WORDS_CHARACTERS
+    )
+    if levels := subjects.levels.items():
+        fields["level"] = _radios(label=LEVEL_QUESTION, choices=levels, style="options")
+    return fields
+
+
+def subject_boxes(subjects: SubjectQuestions, form: forms.Form) -> str:
+    """The HTML for the fields `loves` and `curious`, with the two boxes beside each subject."""
+    loves, curious = (frozenset(form[name].value() or ()) for name in ("loves", "curious"))
+    return _render_boxes(subjects, loves, curious)
+
+
+@lru_cache(maxsize=16)  # nearly everyone gets the page with no marks
+def _render_boxes(
+    subjects: SubjectQuestions, loves: frozenset[str], curious: frozenset[str]
+) -> str:
+    groups = [
+        (group, [(name, label, name in loves, name in curious) for name, label in labels.items()])
+        for group, labels in subjects.groups.items()
+    ]
+    return render_to_string("survey/subjects.html", {"groups": groups})
 
 
 def _given(step: Step, cleaned: Cleaned) -> dict[str, float]:
@@ -158,7 +200,7 @@ def _field(question: Question, text: str, version: Edition) -> forms.Field:
     if question.kind == "major":
         choices = (
             ("", _("Choose one")),
-            *((major, major) for major in version.asker.model.majors),
+            *((major, major) for major in (version.subjects or version.asker.model).majors),
             ("none", _("None of these")),
         )
         return _drop_down(label=text, required=question.required, choices=choices)

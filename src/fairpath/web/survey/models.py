@@ -101,6 +101,7 @@ class Participant(models.Model):
     order = models.JSONField(default=dict)  # page → question ids, as shown
     answers = models.JSONField(default=dict)
     interests = models.JSONField(default=dict)
+    subjects = models.JSONField(default=dict)  # loves, curious, own_words and level
     seconds = models.JSONField(default=dict)  # by page
     arm = models.CharField(max_length=40, default="")
     randomised = models.BooleanField(default=False)

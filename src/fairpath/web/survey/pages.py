@@ -7,12 +7,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
-from fairpath.study import flow
+from fairpath.study import flow, subjects
 from fairpath.web.asking import prompt
 from fairpath.web.links import go_to
 from fairpath.web.survey import progress
 from fairpath.web.survey.cookies import digest
-from fairpath.web.survey.forms import PageForm, page_form
+from fairpath.web.survey.forms import PageForm, page_form, subject_boxes
 from fairpath.web.survey.models import Participant
 from fairpath.web.survey.versions import current
 from fairpath.web.survey.visit import Visit, visit_of
@@ -121,6 +121,9 @@ def addressee(visit: Visit, index: int) -> str:
 def _wording(visit: Visit, index: int, form: forms.Form) -> dict[str, Any]:
     version = visit.version
     here = version.steps[index]
+    if here.asks_subjects and version.subjects:
+        boxes = subject_boxes(version.subjects, form)
+        return {"title": here.page.title, "intro": subjects.INTRO, "subject_boxes": boxes}
     if here.page.kind != "recommendations":
         return {
             "title": here.page.title,

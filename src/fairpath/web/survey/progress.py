@@ -13,10 +13,10 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
+from fairpath.advice.advising.adviser import Adviser, Suggestion
 from fairpath.study import flow
 from fairpath.study.assignment import deal, group_for, stratum_of
 from fairpath.study.codes import RECOMMENDATIONS
-from fairpath.web.asking import card
 from fairpath.web.survey import rows
 from fairpath.web.survey.models import LEFT_AFTER, Block, Participant, Study, new_code, stored_code
 from fairpath.web.survey.versions import Current, Edition
@@ -153,6 +153,18 @@ def _count_time(person: Participant, page: str) -> None:
     person.last_seen = now
 
 
+def _reasons(adviser: Adviser, suggestion: Suggestion) -> list[tuple[str, str]]:
+    """Each question or subject, with the answer given to it."""
+
+    def label(answer: float) -> str:
+        return min(adviser.choices, key=lambda choice: abs(choice.value - answer)).label
+
+    return [
+        (reason.text, reason.mark.capitalize() if reason.mark else label(reason.answer))
+        for reason in suggestion.reasons
+    ]
+
+
 def _assign(person: Participant, version: Edition) -> None:
     protocol, gender = version.protocol, person.answers["gender"]
     arms = {arm.name: arm for arm in protocol.arms}
@@ -164,15 +176,21 @@ def _assign(person: Participant, version: Edition) -> None:
         person.arm, block.arms = deal(block.arms, list(arms), SystemRandom())
         person.randomised = True
         block.save(force_update=True)
-    adviser, with_reasons = version.advisers[person.arm], arms[person.arm].presentation != "list"
+    marked = version.subjects.cells(person.subjects) if version.subjects else {}
+    adviser = version.advisers_by_level.get(marked.get("level", ""), version.advisers)[person.arm]
     advice = adviser.advise(
-        person.interests, RECOMMENDATIONS, group=group_for(adviser.model, gender)
+        person.interests,
+        RECOMMENDATIONS,
+        loves=marked.get("loves", ""),
+        curious=marked.get("curious", ""),
+        group=group_for(adviser.model, gender),
     )
+    with_reasons = arms[person.arm].presentation != "list"
     person.shown = [
         {
             "major": entry.major,
             "score": entry.score,
-            "reasons": card(adviser, entry).reasons if with_reasons else [],
+            "reasons": _reasons(adviser, entry) if with_reasons else [],
         }
         for entry in advice.recommendations
     ]

@@ -115,6 +115,7 @@ def _record(person: Participant, version: Edition) -> Record:
         link_parameters=person.link_parameters,
         answers=person.answers,
         interests=person.interests,
+        subjects=version.subjects.cells(person.subjects) if version.subjects else {},
         shown=person.shown,
         ratings=person.ratings,
         seconds={
@@ -141,4 +142,6 @@ def _wording(version: Edition) -> Wording:
     texts = {
         item: text if item in asked else f"{text} (not asked)" for item, text in asker.texts.items()
     }
-    return Wording(version.protocol, texts, codes)
+    return Wording(
+        version.protocol, texts, codes, version.subjects.codebook() if version.subjects else ()
+    )

@@ -113,6 +113,8 @@ def _same_content(one: Step, other: Step) -> bool:
 
 
 def _content(step: Step) -> set[str]:
+    if step.asks_subjects:
+        return {"the subjects"}
     if step.page.kind == "recommendations":
         return {step.page.kind}
     questions = {question.id for question in step.page.questions}

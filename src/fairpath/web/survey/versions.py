@@ -14,14 +14,15 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from fairpath.advice.advising.adviser import Adviser, Question
+from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.model.model import Model
+from fairpath.advice.starter.lexicon import lexicon
 from fairpath.errors import InputError
 from fairpath.study.arm_models import BUILT_IN, arm_model, merit_for
-from fairpath.study.flow import Step
+from fairpath.study.flow import Step, steps_of
 from fairpath.study.folder import STUDY_FILE, read_design
 from fairpath.study.protocol import Protocol, Recruitment, fingerprint
-from fairpath.study.questions import Page
+from fairpath.study.subjects import SubjectQuestions, subject_questions
 from fairpath.web.survey.models import Participant, StoredModel, Study, Version
 
 _KEPT = "Still serving the last good version."
@@ -32,7 +33,9 @@ class Edition:
     id: str
     protocol: Protocol
     arm_models: dict[str, str]
-    advisers: dict[str, Adviser]  # by arm
+    advisers: dict[str, Adviser]  # by arm, at the default level
+    advisers_by_level: dict[str, dict[str, Adviser]]  # if people choose one
+    subjects: SubjectQuestions | None
     steps: list[Step]
 
     @property
@@ -49,34 +52,26 @@ class Edition:
 def edition(version_id: str) -> Edition:
     version = Version.objects.get(id=version_id)
     protocol = Protocol.model_validate_json(version.protocol)
-    models = {arm: _model(model_id) for arm, model_id in version.arm_models.items()}
+    subjects = subject_questions(protocol, map(_content, version.arm_models.values()))
+    advisers = _advisers(protocol, version.arm_models, None)
+    levels = subjects.levels if subjects else ()
+    by_level = {level: _advisers(protocol, version.arm_models, level) for level in levels}
+    steps = steps_of(protocol, advisers[protocol.fallback_arm], subjects is not None)
+    if subjects:
+        lexicon()  # loaded now, and not while someone waits for a list
+    return Edition(version_id, protocol, version.arm_models, advisers, by_level, subjects, steps)
+
+
+def _advisers(protocol: Protocol, ids: dict[str, str], level: str | None) -> dict[str, Adviser]:
+    models = {arm: _model(model_id, level) for arm, model_id in ids.items()}
     # Every arm gives its reasons in the words that were asked.
     asked, merit = models[protocol.fallback_arm].instrument, merit_for(models.values())
-    advisers = {arm: Adviser(replace(one, instrument=asked), merit) for arm, one in models.items()}
-    steps = _steps(protocol, advisers[protocol.fallback_arm])
-    return Edition(version_id, protocol, version.arm_models, advisers, steps)
-
-
-def _steps(protocol: Protocol, asker: Adviser) -> list[Step]:
-    steps: list[Step] = []
-    for page in protocol.pages:
-        title = page.title or protocol.recommendations.title
-        for interests in _interests_by_screen(page, asker):
-            steps.append(Step(f"{len(steps) + 1}. {title}", page, interests))
-    return steps
-
-
-def _interests_by_screen(page: Page, asker: Adviser) -> list[list[Question]]:
-    if page.kind != "interests":
-        return [[]]  # one screen, which asks about none
-    length = asker.form_lengths[0] if page.form == "short" else asker.form_lengths[-1]
-    asked = asker.questions[:length]
-    return [asked[start : start + page.per_page] for start in range(0, len(asked), page.per_page)]
+    return {arm: Adviser(replace(one, instrument=asked), merit) for arm, one in models.items()}
 
 
 @cache
-def _model(model_id: str) -> Model:
-    return arm_model(_content(model_id))
+def _model(model_id: str, level: str | None) -> Model:
+    return arm_model(_content(model_id), level)
 
 
 def _content(model_id: str) -> bytes:
