@@ -5,13 +5,12 @@ import numpy as np
 import polars as pl
 
 import fairpath
-from fairpath.study.acceptance import calibrated
-from fairpath.study.analysis.arms import adjusted_difference, t_test
-from fairpath.study.analysis.comparing import CATEGORIES, MEANS, RANKS, SHARES
-from fairpath.study.analysis.outcomes import Variable, outcomes
+from fairpath.study.analysis.acceptance import adjusted_difference, t_test
+from fairpath.study.analysis.questions import Variable, outcomes
+from fairpath.study.analysis.statistics import CATEGORIES, MEANS, RANKS, SHARES
 from fairpath.study.codes import RANDOMISED_GENDERS
 from fairpath.study.power import Scenario
-from fairpath.study.simulating import draw_people, own_liking
+from fairpath.study.simulation import calibrated, draw_people, own_liking
 
 STUDIES = 10_000
 NULL_STUDIES = 1000

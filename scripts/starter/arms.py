@@ -12,14 +12,14 @@ from recipe import Recipe, build
 from fairpath.advice.advising.marks import read_marks
 from fairpath.core.groups import Grouping
 from fairpath.core.interests import Ratings
-from fairpath.study.codes import RECOMMENDATIONS
-from fairpath.study.gender_arms import (
+from fairpath.study.arms import (
     as_served,
     by_fit_alone,
     matched_by_gender,
     published_share_of_women,
     tilted_by_gender,
 )
+from fairpath.study.codes import RECOMMENDATIONS
 
 HELD_OUT_SHARE = 0.5  # of the visitors
 SEED = 0

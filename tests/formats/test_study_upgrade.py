@@ -15,7 +15,7 @@ from serving import serving
 import fairpath
 from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.starter import STARTER_MODEL
-from fairpath.study.arm_models import arm_content, arm_model, merit_for
+from fairpath.study.arms import arm_content, arm_model, merit_for
 from fairpath.study.protocol import fingerprint
 
 HERE = Path(__file__).parent

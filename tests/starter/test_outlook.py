@@ -21,7 +21,7 @@ from fairpath.advice.starter.facts import all_facts
 from fairpath.advice.starter.outlook import AWARDS, outlook_of, outlooks
 from fairpath.advice.starter.states import STATES
 from fairpath.advice.starter.texts import fact_texts
-from fairpath.study.gender_arms import published_share_of_women
+from fairpath.study.arms import published_share_of_women
 
 ROOT = Path(__file__).parents[2]
 WHOLE_FIELDS = {

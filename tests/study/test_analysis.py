@@ -15,9 +15,9 @@ from statsmodels.stats.multitest import multipletests
 import fairpath
 from fairpath import InputError
 from fairpath.report.files import as_html
-from fairpath.study.analysis.associations import TERMS, association
-from fairpath.study.analysis.fitting import holm
-from fairpath.study.analysis.ratings import read_responses
+from fairpath.study.analysis.acceptance import TERMS, association
+from fairpath.study.analysis.data import read_responses
+from fairpath.study.analysis.statistics import holm
 from fairpath.study.folder import DEFAULT_STUDY
 from fairpath.tables.reading import read_table
 

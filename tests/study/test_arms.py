@@ -8,8 +8,7 @@ import pytest
 from fairpath.advice.advising.adviser import Adviser
 from fairpath.core.groups import Grouping
 from fairpath.core.interests import Ratings
-from fairpath.study.arm_models import BUILT_IN, arm_content, arm_model
-from fairpath.study.gender_arms import published_share_of_women
+from fairpath.study.arms import BUILT_IN, arm_content, arm_model, published_share_of_women
 
 PEOPLE = 400
 

@@ -13,9 +13,11 @@ from hypothesis import strategies as st
 import fairpath
 from fairpath import InputError
 from fairpath.advice.starter.activities import ACTIVITIES
+from fairpath.study.analysis.questions import method_for
 from fairpath.study.assignment import deal, group_for
 from fairpath.study.flow import texts_for
 from fairpath.study.folder import create_study, read_design
+from fairpath.study.questions import KINDS
 
 FIRST_FORMAT = Path(__file__).parents[1] / "formats/study-1/folder"
 
@@ -55,6 +57,20 @@ def edited(folder, *pairs):
 def test_a_bad_study_file_names_the_setting(tmp_path, old, new, message):
     with pytest.raises(InputError, match=message):
         read_design(edited(tmp_path, old, new))
+
+
+@pytest.mark.parametrize("kind", ["slider", *KINDS])
+def test_each_kind_of_question_has_a_class_and_a_test_and_no_other_kind_is_read(tmp_path, kind):
+    choices = 'choices = { a = "A", b = "B" }' if kind in ("choice", "checkboxes") else ""
+    added = f'id = "new"\nkind = "{kind}"\ntext = "?"\n{choices}\n[[pages.questions]]\nid = "age"'
+    path = edited(tmp_path, 'id = "age"', added)
+    if kind not in KINDS:
+        with pytest.raises(InputError, match="pages 1, questions 2: kind must be one of choice"):
+            read_design(path)
+        return
+    question = read_design(path).protocol.questions[1]
+    assert type(question) is KINDS[kind] and question.in_words(("No", "Yes"))
+    assert (method_for(question) is None) == (kind in ("text", "major"))
 
 
 def test_nothing_starts_on_a_bad_file_and_init_overwrites_nothing(cli, tmp_path):

@@ -13,8 +13,8 @@ from statsmodels.stats.multitest import multipletests
 import fairpath
 from fairpath import InputError
 from fairpath.report.files import as_html
-from fairpath.study.analysis.comparing import CATEGORIES
-from fairpath.study.exporting import Record, Wording, export_documents, export_tables, write_export
+from fairpath.study.analysis.statistics import CATEGORIES
+from fairpath.study.export import Record, Wording, export_documents, export_tables, write_export
 from fairpath.study.folder import DEFAULT_STUDY
 from fairpath.study.protocol import Protocol
 

@@ -9,7 +9,7 @@ import fairpath
 from fairpath.report.charts import narrow, styled
 from fairpath.report.document import Chart, Grid
 from fairpath.study.folder import DEFAULT_STUDY
-from fairpath.study.preregistration_text import as_markdown
+from fairpath.study.preregistration import as_markdown
 
 
 @pytest.fixture(scope="module")

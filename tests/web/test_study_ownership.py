@@ -57,7 +57,7 @@ class World:
         self.link, self.in_lab, self.runs, self.met = link, in_lab, runs, met
         self.chance, self.numbers = Random(trial), itertools.count()
         ids = (f"id-{trial}-a", f"id-{trial}-b", None)
-        self.humans = [Human(id, self.chance.random() < 0.3) for id in ids]
+        self.humans = [Human(id, (trial + at) % 3 == 0) for at, id in enumerate(ids)]
         self.seats = [Seat(link, human) for human in self.humans[:2]]
         self.written = {}  # each note's writer
         for seat in self.seats:
@@ -77,12 +77,10 @@ class World:
             self.use_code: 1,
             self.change_browser: 1,
             self.decline: 1,
-            self.withdraw: 0.4,
+            self.withdraw: 0.3,
         }
         for move in self.chance.choices(list(weights), list(weights.values()), k=MOVES):
             move(self.chance.choice(self.seats))
-        for seat in self.seats:
-            self.try_anothers_id(seat)
 
     def look(self, seat, typed_id=None):
         """What must hold of every page."""
@@ -116,13 +114,10 @@ class World:
             assert list(seat.form.offered) == (["code"] if is_used else ["agree_1", "agree_2"])
 
     def try_anothers_id(self, seat):
-        """Every used id gets the same page."""
         others = [run for run in self.runs if run.id and run.human is not seat.sitter]
         if others:
             run = self.chance.choice(others)
             self.open_link(seat, run.id)
-            self.met["pages for used ids"].add(re.sub(r'value="[^"]*"', "", seat.page.text))
-            self.met["fates of used ids"].add(run.status)
             self.open_link(seat)
 
     def hand_over(self, seat, to=None):
@@ -183,7 +178,7 @@ class World:
             self.look(seat.post(data, seat.page.url.join("?back")))
             if is_complete:
                 seat.run.answers |= {n: data[n] for n in (*NOTES, "accept_1") if n in data}
-                self.met["moves"].add("correction")
+                self.met.add("correction")
 
     def make_mistake(self, seat):
         if self.on_a_step(seat) and "gender" in seat.form.offered:
@@ -207,7 +202,7 @@ class World:
             return
         run, data, url = self.chance.choice(seat.tabs)
         if run:
-            self.met["moves"].add(("own tab", "another's tab")[run is not seat.run])
+            self.met.add(("own tab", "another's tab")[run is not seat.run])
             self.send(seat, run, data, url)
         elif seat.run and seat.run.answers:
             seat.post(data, url)
@@ -222,7 +217,7 @@ class World:
             if run.status != "withdrawn":
                 self.drop(run)
                 seat.run = run
-                self.met["moves"].add("code")
+                self.met.add("code")
             assert seat.code == (seat.run and run.code)
             self.look(seat)
 
@@ -242,7 +237,7 @@ class World:
         if found := re.search(r'href="(declined[^"]*)', seat.page.text):
             self.look(seat.open(html.unescape(found[1])))
             assert "Nothing about you has been stored" in seat.page.text
-            self.met["moves"].add("declining")
+            self.met.add("declining")
             if self.in_lab:  # the next person presses Back before opening the link
                 seat.sitter = self.humans[self.humans.index(seat.sitter) - 1]
                 for url in seat.history[-2:]:
@@ -261,15 +256,22 @@ def test_each_run_has_one_owner_and_the_export_is_what_they_sent(study):
         study.edit(f'\nid = "{before}"', f'\n{NOTE.format(note)}id = "{before}"')
     study.edit('\nid = "middle"', f'{STAFF}id = "middle"', "[scales]", SCREEN_OUT + "[scales]")
     link, at_home, runs = study.start("--workers", 1), study.file.read_text(), []
-    met = {"pages for used ids": set(), "fates of used ids": set(), "moves": set()}
+    met = set()
     for trial in range(TRIALS):
         in_lab = trial % 2 == 1
         study.file.write_text(at_home.replace("lab_mode = false", f"lab_mode = {in_lab}".lower()))
         World(link, trial, in_lab, runs, met).play()
 
-    assert len(met["pages for used ids"]) == 1
-    assert met["fates of used ids"] == {"unfinished", "finished", "screened_out", "withdrawn"}
-    assert met["moves"] == {"correction", "own tab", "another's tab", "code", "declining"}
+    with_ids = [run for run in runs if run.id]
+    pages = (Person(f"{link}?id={run.id}").open().page.text for run in with_ids)
+    assert len({re.sub(r'value="[^"]*"', "", page) for page in pages}) == 1
+    assert {run.status for run in with_ids} == {
+        "unfinished",
+        "finished",
+        "screened_out",
+        "withdrawn",
+    }
+    assert met == {"correction", "own tab", "another's tab", "code", "declining"}
 
     tables = study.export()
     ids = dict(tables["ids"].select("participant", "external_id").rows())

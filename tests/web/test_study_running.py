@@ -14,6 +14,8 @@ import pytest
 from participants import Person
 from serving import PHONE, assert_accessible, serving
 
+import fairpath
+
 PASSWORD = "a long enough password"
 PUBLIC_ROUTES = {
     "",
@@ -182,7 +184,8 @@ def test_a_phone_completes_it_accessibly_and_without_javascript(study, browser):
     assert "Finished\n2" in page.inner_text("main")
 
 
-def test_from_init_through_participants_and_export_to_the_report(cli, tmp_path):
+def test_from_init_through_participants_and_export_to_the_report(cli, tmp_path, monkeypatch):
+    monkeypatch.delenv("DATABASE_URL", raising=False)
     sqlite = {"DATABASE_URL": ""}
     cli("study", "init", "s")
     assert (
@@ -211,6 +214,7 @@ def test_from_init_through_participants_and_export_to_the_report(cli, tmp_path):
     assert found.pop("read") == ["Read 60 rows of the ratings table."]
     assert from_export.pop("read") == [f"Read 60 rows of {Path('e', 'ratings.csv')}."]
     assert found == from_export
+    assert fairpath.analyze(tmp_path / "s").result.primary.n == 20
     assert (
         found["description"]["flow"]["Consented"][""],
         found["primary"]["n"],

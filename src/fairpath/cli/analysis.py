@@ -1,7 +1,5 @@
 """The `study` commands that need no running study."""
 
-import json
-from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -19,7 +17,6 @@ from fairpath.cli.output import (
     say,
 )
 from fairpath.cli.report_flags import JsonFile, ReportFile
-from fairpath.errors import InputError
 from fairpath.study.options import AnalyzeOptions, PowerOptions, PreregisterOptions, SimulateOptions
 from fairpath.tables.writing import TABLE_SUFFIXES, check_output, make_folder, sparing, write_table
 
@@ -60,42 +57,12 @@ def analyze(
     check_report_files(json_file, report_file, inputs)
     with progress() as step, sparing(inputs):
         step("Analysing")
-        if (source / "study.toml").exists():
-            from fairpath.study.analysis.report import study_document
-
-            report = fairpath.analyze(**vars(_with_answers_so_far(options, source)))
-            report = replace(report, document=study_document(report.result, source.resolve().name))
-        else:
-            report = fairpath.analyze(**vars(options))
+        report = fairpath.analyze(**vars(options))
         if figures:
             report.save_figures(figures, figure_format)
         if tables:
             report.save_tables(tables)
     deliver(report, json_file, report_file)
-
-
-def _with_answers_so_far(options: AnalyzeOptions, folder: Path) -> AnalyzeOptions:
-    from fairpath.study.folder import STUDY_FILE, read_design
-    from fairpath.web.survey.database import opened
-
-    with opened(folder):
-        from fairpath.web.survey.records import read_export
-
-        export = read_export()
-    tables = export.tables
-    has_begun = len(tables["participants.csv"]) > 0
-    protocols = json.loads(export.documents["protocols.json"]) if has_begun else {}
-    # The file may hold a plan or scales that nobody has begun under. While it has a mistake, the
-    # study goes on without it, and so does the analysis.
-    with suppress(InputError):
-        protocols[STUDY_FILE] = read_design(folder / STUDY_FILE).protocol.model_dump(mode="json")
-    return replace(
-        options,
-        ratings=tables["ratings.csv"],
-        participants=tables["participants.csv"],
-        protocols=protocols,
-        withdrawn=tables["withdrawals.csv"].item(),
-    )
 
 
 @with_options
@@ -123,7 +90,7 @@ def preregister(
     Example: fairpath study preregister my-study -o preregistration.html
     """
     from fairpath.report.files import as_html, write_text
-    from fairpath.study.preregistration_text import as_markdown
+    from fairpath.study.preregistration import as_markdown
 
     check_output(output, suffixes=(".html", ".htm", ".md"))
     options = replace(options, pinned=_pinned_by(Path(options.study)))

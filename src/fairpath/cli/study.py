@@ -152,7 +152,7 @@ def raffle(
     from fairpath.web.survey.database import opened
 
     with opened(folder):
-        from fairpath.web.survey.records import draw_winners
+        from fairpath.web.survey.raffle import draw_winners
 
         say(*draw_winners(winners, seed), stderr=False)
 

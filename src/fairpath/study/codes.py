@@ -43,8 +43,3 @@ ID_COLUMNS = {
     "link_parameters": "What else was kept from their link",
 }
 RESERVED_COLUMNS = (*PARTICIPANT_COLUMNS, *ID_COLUMNS, "synthetic")  # no question's id
-
-
-def tick_column(question: str, code: str) -> str:
-    """The column of one checkbox. It holds a dot, which no question's id can."""
-    return f"{question}.{code}"

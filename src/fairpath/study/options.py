@@ -22,7 +22,7 @@ Difference = Annotated[float, About("The difference in acceptance, on its scale 
 class AnalyzeOptions(ReadingOptions):
     ratings: Annotated[
         TableSource,
-        About("A ratings table or a study's export. The command also takes its folder.", Path),
+        About("A study's folder, its export, or a ratings table.", Path),
     ]
     _: KW_ONLY
     reference: Annotated[

@@ -1,29 +1,44 @@
 """A study's plan, power and wording, as a document for a registry or an ethics board."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from fairpath.advice.advising.adviser import Adviser
 from fairpath.errors import InputError
 from fairpath.options import takes
-from fairpath.report.document import Chart, Document, Grid, Part, Section
+from fairpath.report.charts import GREY, colour, new_figure, percent
+from fairpath.report.document import CAUTIONS, Chart, Document, Grid, Part, Section
 from fairpath.report.report import Report
-from fairpath.study.analysis.comparing import MEANS
-from fairpath.study.analysis.fitting import FEWEST_COMPARED
-from fairpath.study.analysis.following import exclusion_rules, plan_fingerprint
-from fairpath.study.analysis.terms import TERMS
-from fairpath.study.analysis.variables import method_for, scale_in_words
+from fairpath.study.analysis.plan import exclusion_rules, plan_fingerprint
+from fairpath.study.analysis.questions import method_for, scale_in_words
+from fairpath.study.analysis.report import TERMS
+from fairpath.study.analysis.statistics import FEWEST_COMPARED, MEANS
+from fairpath.study.arms import merit_for
+from fairpath.study.codes import RECOMMENDATIONS
+from fairpath.study.flow import texts_for
 from fairpath.study.folder import STUDY_FILE, Design, read_design
 from fairpath.study.options import FEWEST_PER_ARM, PreregisterOptions
 from fairpath.study.plan import ACCEPTANCE, AnalysisPlan
 from fairpath.study.power import needed_per_arm, power, t_test_power
-from fairpath.study.preregistration_chart import power_curve
-from fairpath.study.preregistration_wording import condition_in_words, wording_sections
 from fairpath.study.protocol import Protocol, fingerprint
+from fairpath.study.questions import Condition, Page, Question, listed
+from fairpath.study.subjects import INTRO, OWN_WORDS_QUESTION, subject_questions
 from fairpath.tables.labels import counted
 
 _TERMS = TERMS | {"Power": "the chance of finding the assumed difference, if it is real."}
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_POINTS = 20
+_BEYOND = 1.25  # how far the curve runs past the larger of the target and the need
+_HEADER = ["Id", "Question", "Answers"]
 
 
 @dataclass(frozen=True)
@@ -62,50 +77,50 @@ def preregister(options: PreregisterOptions) -> Report[Preregistration]:
         result = _sized(design, plan)
     except InputError as error:
         raise InputError(f"{path}, plan: {error.message.replace('--', '')}") from None
+    prose = _prose(design, plan, result)
     sections = [
-        Section("Design", list(_design(design)), brief=True),
-        Section("Analysis plan", list(_analysis(protocol, plan)), brief=True),
-        Section("Sample size", list(_size(result, plan)), brief=True),
-        Section("What is kept about participants", list(_data_kept(design))),
+        Section("Design", [*prose["assignment"], *_arms_and_screen_outs(design)], brief=True),
+        Section(
+            "Analysis plan", [_plan_table(protocol, plan, prose), *prose["other_tests"]], brief=True
+        ),
+        Section("Sample size", [*prose["size"]], brief=True),
+        Section("What is kept about participants", [*prose["data_kept"]]),
         *wording_sections(design),
     ]
     document = Document(
         f"Preregistration: {protocol.title}",
-        _summary(result, plan),
+        prose["summary"][0],
         sections,
         examined=f"{path.resolve().parent.name}/{STUDY_FILE}: {counted(len(protocol.arms), 'arm')}",
         lead=_power_chart(design, plan, result),
-        cautions=list(_cautions(result, plan)),
+        cautions=[*prose["cautions"], *result.concerns],
         terms=_TERMS,
     )
     return Report(result, document)
 
 
-def _summary(result: Preregistration, plan: AnalysisPlan) -> str:
-    arm, reference = plan.contrast
-    outcome = "acceptance" if plan.primary_outcome == ACCEPTANCE else f"“{plan.primary_outcome}”"
-    size = f"It will analyse {plan.target_size:,} people"
-    if result.power is not None:
-        size += f", which gives {_power_in_words(result.power)}"
-    return (
-        f"This study will compare {outcome} in the {arm} arm with the {reference} arm. {size}. "
-        f"The plan's fingerprint is {result.fingerprint}, and the study's report will name it."
+def _prose(design: Design, plan: AnalysisPlan, result: Preregistration) -> dict[str, list[str]]:
+    """The paragraphs of each block of the template. They are plain text until a writer escapes them."""
+    environment = Environment(
+        loader=PackageLoader("fairpath.study"), undefined=StrictUndefined, trim_blocks=True
     )
-
-
-def _power_in_words(reached: float) -> str:
-    return f"{reached:.1%} power"
-
-
-def _cautions(result: Preregistration, plan: AnalysisPlan) -> Iterator[str]:
-    if result.power is None:
-        yield result.assumptions
-    elif result.power < plan.power:
-        yield (
-            f"The target is too small for the {plan.power:.0%} power that the plan asks for, "
-            f"which takes {result.people_needed:,} people."
-        )
-    yield from result.concerns
+    environment.filters["thousands"] = "{:,}".format
+    environment.filters["percent"] = lambda share, decimals=0: f"{share:.{decimals}%}"
+    template = environment.get_template("preregistration.txt")
+    context = template.new_context(
+        {
+            "protocol": design.protocol,
+            "recruitment": design.recruitment,
+            "plan": plan,
+            "result": result,
+            "is_acceptance": plan.primary_outcome == ACCEPTANCE,
+            "fewest_compared": FEWEST_COMPARED,
+        }
+    )
+    return {
+        name: [" ".join(lines.split()) for lines in _paragraphs("".join(block(context)))]
+        for name, block in template.blocks.items()
+    }
 
 
 def _power_chart(design: Design, plan: AnalysisPlan, result: Preregistration) -> Chart | None:
@@ -156,13 +171,8 @@ def _sized(design: Design, plan: AnalysisPlan) -> Preregistration:
     )
 
 
-def _design(design: Design) -> Iterator[Part]:
+def _arms_and_screen_outs(design: Design) -> Iterator[Part]:
     protocol = design.protocol
-    yield (
-        "Each person is in one arm. Women and men are assigned as they reach the recommendations, "
-        "in shuffled blocks within strata of gender and openness to suggestions. "
-        f"Everyone else gets {protocol.fallback_arm}, and is described but not compared."
-    )
     rows = [
         [arm.name, arm.model, fingerprint(design.contents[arm.name]), arm.presentation]
         for arm in protocol.arms
@@ -173,72 +183,159 @@ def _design(design: Design) -> Iterator[Part]:
         yield f"People are screened out if {rule}."
 
 
-def _data_kept(design: Design) -> Iterator[Part]:
-    yield (
-        "Nothing is stored until someone consents. From then on the study keeps their answers, "
-        "the majors shown, the time spent on each page, and any recruiter's id and named "
-        "parameters in their link, but no network address. The answers of someone who is screened "
-        "out or stops early are kept too."
-    )
-    if design.recruitment.raffle:
-        yield (
-            "There is a raffle. Someone who finishes may enter one email address, and take it out "
-            "again. Addresses are kept in a file apart from the answers, and are not linked to "
-            "them. Withdrawal removes an address if the person types it, or uses the browser that "
-            "entered it."
-        )
-    else:
-        yield "There is no raffle."
-    yield (
-        "Each person gets a private code that continues their run in another browser, or erases "
-        "their answers. The researchers can replace a lost code. After withdrawal there remain "
-        "a count of withdrawals; a keyed hash of the code, with which debriefing is "
-        "owed; a keyed hash of any recruiter's id, so that it cannot start a second run; and "
-        "exports and backups made earlier, until the researchers replace them. A PostgreSQL "
-        "server also keeps copies in its own files and logs until they are cleared."
-    )
-
-
-def _analysis(protocol: Protocol, plan: AnalysisPlan) -> Iterator[Part]:
+def _plan_table(protocol: Protocol, plan: AnalysisPlan, prose: Mapping[str, list[str]]) -> Grid:
+    [test] = prose["acceptance_test"]
+    if plan.primary_outcome != ACCEPTANCE:
+        methods = {question.id: method_for(question) for question in protocol.questions}
+        method = methods.get(plan.primary_outcome) or MEANS  # a scale is no question
+        test = f"{method.name}, estimating {method.estimates}"
     excluded = "; ".join(exclusion_rules(plan))
     rows = [
         ["Hypothesis", plan.hypothesis or "None is stated."],
         ["Primary outcome", plan.primary_outcome],
         ["Contrast", " against ".join(plan.contrast)],
-        ["Test", _primary_test(protocol, plan)],
+        ["Test", test],
         ["Level", f"{plan.alpha:g}, two-sided, with Holm's correction over the arms"],
         ["Exclusions", f"People who: {excluded}" if excluded else "None"],
         *([f"Scale: {scale.name}", scale_in_words(scale)] for scale in protocol.item_scales),
     ]
-    yield Grid("Analysis plan", ["Item", "Plan"], rows, words=2)
-    yield (
-        "The study's other questions and scales are compared with the reference arm and corrected "
-        "together by Holm's method: agreement by the Mann–Whitney test, numbers and scales by "
-        "Welch's t-test, checkboxes and two-way choices by Fisher's exact test, and other choices "
-        "by the chi-squared test. Text is counted. Questions asked before assignment check the "
-        "balance of the arms. The tests of beliefs, conformity and usability are corrected as a "
-        f"family of their own. A comparison takes at least {FEWEST_COMPARED} people in each arm, "
-        "and missing answers are not filled in."
-    )
+    return Grid("Analysis plan", ["Item", "Plan"], rows, words=2)
 
 
-def _primary_test(protocol: Protocol, plan: AnalysisPlan) -> str:
-    if plan.primary_outcome == ACCEPTANCE:
-        return (
-            "Each person's mean acceptance (yes 1, unsure 0.5, no 0), regressed on arm and "
-            "stratum, with robust (HC2) errors"
-        )
-    methods = {question.id: method_for(question) for question in protocol.questions}
-    method = methods.get(plan.primary_outcome) or MEANS  # a scale is no question
-    return f"{method.name}, estimating {method.estimates}"
+def power_curve(
+    power_of: Callable[[int], float | None], plan: AnalysisPlan, fewest: int, needed: int
+) -> Figure:
+    target = plan.target_size
+    steps = np.linspace(fewest, _BEYOND * max(target, needed), _POINTS)
+    sizes = sorted({target, *map(int, steps)})
+    powers = np.array([power_of(people) for people in sizes], dtype=float)
+    figure = new_figure(8, 2.6)
+    panel = figure.subplots()
+    panel.plot(sizes, powers, color=colour(0))
+    at_target = powers[sizes.index(target)]
+    panel.plot(target, at_target, "o", color=colour(5), label=f"Target: {target:,} people")
+    panel.axhline(plan.power, color=GREY, linestyle="--", label=f"Wanted: {plan.power:.0%}")
+    panel.set(xlabel="People analysed, over all arms", ylabel="Power", ylim=(0, 1.05))
+    panel.yaxis.set_major_formatter(percent)
+    panel.locator_params(axis="x", nbins=5, integer=True)
+    figure.legend(loc="outside upper center", ncols=2)
+    return figure
 
 
-def _size(result: Preregistration, plan: AnalysisPlan) -> Iterator[Part]:
-    yield f"The target is {plan.target_size:,} randomised people, after exclusions, over all arms."
-    if result.power is not None:
-        yield (
-            f"That gives {_power_in_words(result.power)}, and {plan.power:.0%} takes "
-            f"{result.people_needed:,} people, by a two-sided t-test with alpha shared between the "
-            "comparisons with the reference arm."
-        )
-    yield result.assumptions
+def wording_sections(design: Design) -> Iterator[Section]:
+    protocol = design.protocol
+    ticks = [f"Must be ticked: {statement}" for statement in protocol.consent.statements]
+    contact = [f"Contact: {protocol.contact}"] if protocol.contact else []
+    yield Section("Consent", [*_paragraphs(protocol.consent.text), *contact, *ticks])
+    for number, page in enumerate(protocol.pages, start=1):
+        title = page.title or protocol.recommendations.title
+        yield Section(f"Page {number}. {title}", list(_page(page, design)))
+    debriefing = [protocol.debriefing.title, *_paragraphs(protocol.debriefing.text)]
+    debriefing += [f"In {a.name}, instead: {a.debriefing}" for a in protocol.arms if a.debriefing]
+    yield Section("Debriefing", debriefing)
+    endings = {"declining": protocol.declined, "a screen-out": protocol.screened_out}
+    for cause, ending in endings.items():
+        if parts := _paragraphs(f"{ending.title}\n\n{ending.text}"):
+            yield Section(f"After {cause}", parts)
+
+
+def condition_in_words(condition: Condition) -> str:
+    bounds = {"at least": condition.at_least, "at most": condition.at_most}
+    limits = [f"{word} {bound:g}" for word, bound in bounds.items() if bound is not None]
+    answers = " or ".join(map(str, condition.answers))
+    return f"{condition.question} is {answers or ' and '.join(limits)}"
+
+
+def _page(page: Page, design: Design) -> Iterator[Part]:
+    protocol = design.protocol
+    yield from _shown_to(page)
+    yield from _paragraphs(page.intro)
+    if page.kind == "interests":
+        yield from _interests(page, design)
+    elif page.kind == "recommendations":
+        yield from _recommendations(protocol)
+    elif page.questions:
+        rows = [[q.id, _wording(q), _answers(q, protocol)] for q in page.questions]
+        order = "Shown in a random order." if page.shuffle else ""
+        yield Grid("Questions", _HEADER, rows, order, words=3)
+
+
+def _interests(page: Page, design: Design) -> Iterator[Part]:
+    model = design.models[design.protocol.fallback_arm]
+    asker = Adviser(model, merit_for(design.models.values()))
+    length = asker.form_lengths[0] if page.form == "short" else asker.form_lengths[-1]
+    if asked_first := subject_questions(design.protocol, design.contents.values()):
+        yield f"{INTRO} A last field asks: {OWN_WORDS_QUESTION}"
+        yield Grid("Subjects", _HEADER, list(map(list, asked_first.codebook())), words=3)
+    yield "Answers: " + listed({f"{choice.value:g}": choice.label for choice in asker.choices})
+    rows = [[asked.item, asker.texts[asked.item]] for asked in asker.questions[:length]]
+    yield Grid("Questions", _HEADER[:2], rows, words=2)
+
+
+def _recommendations(protocol: Protocol) -> Iterator[Part]:
+    asked = protocol.recommendations
+    yield from _paragraphs(asked.intro)
+    for arm in protocol.arms:
+        if arm.intro:
+            yield f"In {arm.name}, instead: {arm.intro}"
+        if arm.presentation == "explained":
+            yield f"In {arm.name}: {texts_for(protocol, arm.name).explanation}"
+    rows = [
+        ["accept", asked.accept, listed(asked.accept_choices)],
+        ["perceived", asked.perceived, listed(asked.perceived_choices)],
+    ]
+    yield Grid("Questions", _HEADER, rows, f"Asked of each of {RECOMMENDATIONS} majors.", words=3)
+
+
+def _wording(question: Question) -> str:
+    texts = [
+        f"To {gender} participants: {text}" for gender, text in question.text_by_gender.items()
+    ]
+    return " ".join([*(texts or [question.text]), *_shown_to(question)])
+
+
+def _shown_to(part: Page | Question) -> Iterator[str]:
+    if part.arms:
+        yield f"(Only in {' and '.join(part.arms)}.)"
+    if part.show_if:
+        yield f"(Only if {condition_in_words(part.show_if)}.)"
+
+
+def _answers(question: Question, protocol: Protocol) -> str:
+    sentences = [question.in_words(protocol.scales.agreement)]
+    if not question.required:
+        sentences.append("Optional")
+    if question.expect is not None:
+        sentences.append(f"An attention check, which expects {question.expect}")
+    return ". ".join(sentences)
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [paragraph.strip() for paragraph in text.split("\n\n") if paragraph.strip()]
+
+
+def as_markdown(document: Document) -> str:
+    blocks = [f"# {_plain(document.title)}", _plain(document.stamp), _plain(document.summary)]
+    if document.cautions:
+        blocks += [f"## {CAUTIONS}", "\n".join(f"- {_plain(one)}" for one in document.cautions)]
+    for section in document.sections:
+        blocks.append(f"## {_plain(section.title)}")
+        for part in section.parts:
+            if isinstance(part, str):
+                blocks.append(_plain(part))
+            elif isinstance(part, Grid):
+                rows = [part.header, ["---"] * len(part.header), *part.rows]
+                blocks += [
+                    f"### {_plain(part.title)}",
+                    "\n".join(map(_row, rows)),
+                    _plain(part.note),
+                ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(map(_plain, cells))} |"
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>|#&~]", r"\\\g<0>", " ".join(text.split()))

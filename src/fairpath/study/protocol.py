@@ -18,9 +18,12 @@ from fairpath.study.codes import (
 )
 from fairpath.study.plan import ACCEPTANCE, AnalysisPlan, ItemScale
 from fairpath.study.questions import (
-    NUMERIC_KINDS,
     Condition,
+    Decimal,
+    FreeText,
     Labels,
+    Major,
+    Numeric,
     Page,
     Question,
     require_codes,
@@ -111,21 +114,12 @@ class Protocol(Settings):
     def questions(self) -> list[Question]:
         return [question for page in self.pages for question in page.questions]
 
-    def labels_of(self, question: Question) -> tuple[str, ...]:
-        """The points of an agreement question, which are stored from 1."""
-        return question.labels or self.scales.agreement
-
     def choices_of(self, question: Question) -> dict[str, str]:
-        """Labels by code; none for a question that offers no fixed answers."""
-        if question.kind == "agreement":
-            return {str(code): label for code, label in enumerate(self.labels_of(question), 1)}
-        return question.choices
+        return question.offered(self.scales.agreement)
 
     def range_of(self, question: Question) -> tuple[float, float]:
-        """The ends of a numeric question. A reversed answer is their sum less the answer."""
-        if question.kind == "agreement":
-            return 1, len(self.labels_of(question))
-        return question.least, question.most
+        assert isinstance(question, Numeric)
+        return question.ends(self.scales.agreement)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -209,11 +203,11 @@ class Protocol(Settings):
         require(name in earlier, f"{owner} tests {name}, which must be asked before {limit}")
         offered = self.choices_of(earlier[name])
         require(
-            condition.answers or earlier[name].kind in NUMERIC_KINDS,
+            condition.answers or isinstance(earlier[name], Numeric),
             f"{owner} has bounds, but {name} is not a number",
         )
         require(
-            not condition.answers or earlier[name].kind != "decimal",
+            not condition.answers or not isinstance(earlier[name], Decimal),
             f"{owner} must test the decimal {name} with at_least or at_most",
         )
         require(
@@ -222,7 +216,7 @@ class Protocol(Settings):
         )
 
     def _check_item_scales(self) -> None:
-        numeric = {q.id: q for q in self.questions if q.kind in NUMERIC_KINDS}
+        numeric = {q.id: q for q in self.questions if isinstance(q, Numeric)}
         names = [scale.name for scale in self.item_scales]
         require_distinct("scales or questions", [*names, *(q.id for q in self.questions)])
         for scale in self.item_scales:
@@ -247,7 +241,7 @@ class Protocol(Settings):
             question.id
             for page in self.pages[self._assigned_at :]
             for question in page.questions
-            if question.kind not in ("text", "major")
+            if not isinstance(question, FreeText | Major)
             and all(set(plan.contrast) <= set(arms) for arms in (page.arms, question.arms) if arms)
         ]
         scales = [scale.name for scale in self.item_scales if set(scale.items) <= set(comparable)]

@@ -1,19 +1,18 @@
-"""A study's pages and questions, and the conditions on which they are shown."""
+"""A study's pages, one class for each kind of question, and the conditions for showing them."""
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from fairpath.study.codes import AGREEMENT, CHOICES, RESERVED_COLUMNS, TICK_SEPARATOR
 from fairpath.study.setting import ADDED, Name, Settings, Text, require
 from fairpath.tables.table import fold
 
-Kind = Literal["choice", "checkboxes", "agreement", "number", "decimal", "text", "major"]
 Gender = Literal["female", "male", "non-binary", "undisclosed"]
 Labels = Annotated[tuple[Text, ...], Field(min_length=2)]
-NUMERIC_KINDS = ("agreement", "number", "decimal")
 _KNOWN_KINDS = {
     "gender": "choice",
     "open": "choice",
@@ -61,8 +60,13 @@ class Condition(Settings):
 
 
 class Question(Settings):
+    """What every kind shares. Stored versions hold all of these settings, whatever the kind.
+
+    The methods' `agreement` is the study's own scale.
+    """
+
     id: Name
-    kind: Kind = "choice"
+    kind: str = "choice"
     text: str = ""
     text_by_gender: dict[Gender, Text] = Field(default={})
     choices: dict[Text, Text] = Field(default={})
@@ -85,19 +89,16 @@ class Question(Settings):
             f"{self.id} must be of kind {_KNOWN_KINDS.get(self.id)}",
         )
         require(
-            len(self.choices) > 1 if self.kind in ("choice", "checkboxes") else not self.choices,
+            len(self.choices) > 1 if isinstance(self, Choice | Checkboxes) else not self.choices,
             f"{self.id}: two or more choices go with kind choice or checkboxes, and only with them",
         )
         require(
-            self.kind != "checkboxes" or TICK_SEPARATOR not in "".join(self.choices),
-            f"{self.id}: the codes of checkboxes cannot hold {TICK_SEPARATOR}",
-        )
-        require(
-            not self.labels or self.kind == "agreement", f"{self.id}: labels go with kind agreement"
+            not self.labels or isinstance(self, Agreement),
+            f"{self.id}: labels go with kind agreement",
         )
         require(self.least <= self.most, f"{self.id} has its least above its most")
         require(
-            self.kind == "decimal" or (self.least % 1 == 0 and self.most % 1 == 0),
+            isinstance(self, Decimal) or (self.least % 1 == 0 and self.most % 1 == 0),
             f"{self.id}: a least or most with a fraction goes with kind decimal",
         )
         require(self.id.lower() not in RESERVED_COLUMNS, f"the id {self.id} is taken by the export")
@@ -109,25 +110,155 @@ class Question(Settings):
             )
         return self
 
-    def is_expected(self, answer: object) -> bool:
-        """Whether an answer, as exported, passes this attention check."""
-        if self.kind in NUMERIC_KINDS and answer is not None:
-            with suppress(ValueError):
-                return float(str(answer)) == float(str(self.expect))
-        return fold(str(answer)) == fold(str(self.expect))
-
     def text_for(self, gender: str | None) -> str | None:
         """None for someone to whom the question cannot apply."""
         return self.text or {str(key): text for key, text in self.text_by_gender.items()}.get(
             gender or ""
         )
 
+    def offered(self, agreement: Labels) -> dict[str, str]:
+        """Labels by code; none for a question that offers no fixed answers."""
+        return self.choices
+
+    @abstractmethod
+    def in_words(self, agreement: Labels) -> str:
+        """Its possible answers, for a reader of the preregistration."""
+
+    def codes(self, agreement: Labels) -> str:
+        """The same, for the codebook."""
+        return self.in_words(agreement)
+
+    @property
+    def columns(self) -> list[str]:
+        """In the export."""
+        return [self.id]
+
+    def cells(self, answer: Any) -> dict[str, Any]:
+        return {self.id: answer}
+
+    def is_expected(self, answer: object) -> bool:
+        """Whether an answer, as exported, passes this attention check."""
+        return fold(str(answer)) == fold(str(self.expect))
+
+
+class Choice(Question):
+    def in_words(self, agreement: Labels) -> str:
+        return listed(self.choices)
+
+
+class Checkboxes(Question):
+    """Exported as the ticked codes in one cell, and as a 1 or 0 for each box."""
+
+    @model_validator(mode="after")
+    def _check_codes(self) -> Self:
+        require(
+            TICK_SEPARATOR not in "".join(self.choices),
+            f"{self.id}: the codes of checkboxes cannot hold {TICK_SEPARATOR}",
+        )
+        return self
+
+    def in_words(self, agreement: Labels) -> str:
+        return f"Any of: {listed(self.choices)}"
+
+    def codes(self, agreement: Labels) -> str:
+        return listed(self.choices)
+
+    @property
+    def boxes(self) -> dict[str, str]:
+        """Each code's column. It holds a dot, which no question's id can."""
+        return {code: f"{self.id}.{code}" for code in self.choices}
+
+    @property
+    def columns(self) -> list[str]:
+        return [self.id, *self.boxes.values()]
+
+    def cells(self, answer: Any) -> dict[str, Any]:
+        ticked = TICK_SEPARATOR.join(code for code in self.choices if code in answer)
+        boxes = {column: int(code in answer) for code, column in self.boxes.items()}
+        return {self.id: ticked or None, **boxes}
+
+
+class Numeric(Question):
+    """The kinds that have bounds, and can be part of a scale."""
+
+    def ends(self, agreement: Labels) -> tuple[float, float]:
+        """A reversed answer is their sum less the answer."""
+        return self.least, self.most
+
+    def codes(self, agreement: Labels) -> str:
+        return listed(self.offered(agreement)) or f"{self.least} to {self.most}"
+
+    def is_expected(self, answer: object) -> bool:
+        with suppress(ValueError):
+            return float(str(answer)) == float(str(self.expect))
+        return False
+
+
+class Agreement(Numeric):
+    """Stored from 1."""
+
+    def offered(self, agreement: Labels) -> dict[str, str]:
+        return {str(code): label for code, label in enumerate(self.labels or agreement, start=1)}
+
+    def ends(self, agreement: Labels) -> tuple[float, float]:
+        return 1, len(self.offered(agreement))
+
+    def in_words(self, agreement: Labels) -> str:
+        return self.codes(agreement)
+
+
+class Number(Numeric):
+    def in_words(self, agreement: Labels) -> str:
+        return f"A whole number, {self.codes(agreement)}"
+
+
+class Decimal(Numeric):
+    def in_words(self, agreement: Labels) -> str:
+        return f"A number, {self.codes(agreement)}"
+
+
+class FreeText(Question):
+    def in_words(self, agreement: Labels) -> str:
+        return "Free text"
+
+    def codes(self, agreement: Labels) -> str:
+        return "text"
+
+
+class Major(Question):
+    def in_words(self, agreement: Labels) -> str:
+        return "One of the model's majors, or none"
+
+
+KINDS: dict[str, type[Question]] = {
+    "choice": Choice,
+    "checkboxes": Checkboxes,
+    "agreement": Agreement,
+    "number": Number,
+    "decimal": Decimal,
+    "text": FreeText,
+    "major": Major,
+}
+
+
+def _of_its_kind(stated: Any) -> Any:
+    if isinstance(stated, Question):
+        return stated
+    require(isinstance(stated, dict), "a question must be a table, under [[pages.questions]]")
+    kind = str(stated.get("kind", "choice"))
+    require(kind in KINDS, f"kind must be one of {', '.join(KINDS)}, not '{kind}'")
+    return KINDS[kind].model_validate(stated)
+
+
+def listed(choices: Mapping[str, str]) -> str:
+    return "; ".join(f"{code} = {label}" for code, label in choices.items())
+
 
 class Page(Settings):
     kind: Literal["questions", "text", "interests", "recommendations"] = "questions"
     title: str = ""
     intro: str = ""  # all that a page of kind text says
-    questions: tuple[Question, ...] = ()
+    questions: tuple[Annotated[Question, BeforeValidator(_of_its_kind)], ...] = ()
     per_page: int = Field(12, ge=1)
     form: Literal["short", "long"] = "short"
     subjects: Annotated[bool, ADDED] = False

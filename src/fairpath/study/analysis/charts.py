@@ -17,9 +17,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from fairpath.study.analysis.describing import Acceptance, Description
-    from fairpath.study.analysis.fitting import Contrast
-    from fairpath.study.analysis.outcomes import Outcome
+    from fairpath.study.analysis.description import Acceptance, Description
+    from fairpath.study.analysis.questions import Outcome
+    from fairpath.study.analysis.statistics import Contrast
 
 Counts = Mapping[str, int]
 

@@ -1,15 +1,18 @@
 """A study's answer, cautions and other findings in plain words."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
-from fairpath.report.document import Finding, figure, p_value
-from fairpath.study.analysis.associations import TERMS
-from fairpath.study.analysis.cells import interval_cell, p_cell
-from fairpath.study.analysis.fitting import LEVEL, TOO_FEW, Contrast, Effect
-from fairpath.study.analysis.outcomes import EVERYONE, Outcome
+from fairpath.report.document import Finding, Grid, figure, p_value
+from fairpath.study.analysis.acceptance import TERMS
+from fairpath.study.analysis.questions import EVERYONE, Outcome
 from fairpath.study.analysis.results import Analysis
+from fairpath.study.analysis.statistics import LEVEL, TOO_FEW, Contrast, Effect
 from fairpath.study.plan import ACCEPTANCE
 from fairpath.tables.labels import counted, some
+
+_SMALLEST_P = 0.001
+_MOST_COLUMNS = 5  # of figures
 
 
 def answer(analysis: Analysis) -> str:
@@ -216,3 +219,27 @@ def _contrast(contrast: Contrast, level: float, *, corrected: bool) -> str:
         f"There is no clear difference in acceptance between the {arm} and {reference} arms. "
         f"The estimate is {figures}, and any value in that interval fits the data."
     )
+
+
+def p_cell(p: float | None) -> str:
+    return f"<{_SMALLEST_P}" if p is not None and p < _SMALLEST_P else figure(p)
+
+
+def effect_cells(effect: Effect) -> list[str]:
+    return [figure(effect.estimate), interval_cell(effect), p_cell(effect.p)]
+
+
+def interval_cell(effect: Effect) -> str:
+    return "–" if effect.low is None else f"{figure(effect.low)} to {figure(effect.high)}"
+
+
+def in_blocks(grid: Grid) -> Iterator[Grid]:
+    """A table with a column for each arm, as several that each fit a page."""
+    for start in range(1, len(grid.header), _MOST_COLUMNS):
+        block = slice(start, start + _MOST_COLUMNS)
+        yield replace(
+            grid,
+            title=grid.title if start == 1 else f"{grid.title}, continued",
+            header=[grid.header[0], *grid.header[block]],
+            rows=[[row[0], *row[block]] for row in grid.rows],
+        )

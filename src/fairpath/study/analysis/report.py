@@ -1,28 +1,57 @@
-"""The report of `fairpath study analyze`: a paper's results section, with both analyses side by
-side."""
+"""The report of `fairpath study analyze`: a paper's results section, with both analyses."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 
 from fairpath.report.document import Chart, Document, Grid, Part, Section, figure, interval
 from fairpath.study.analysis import charts as study_charts
-from fairpath.study.analysis.cells import effect_cells, in_blocks, p_cell
 from fairpath.study.analysis.findings import (
     accepts_first,
     answer,
     cautions,
+    effect_cells,
     findings,
+    in_blocks,
     not_estimated,
+    p_cell,
     planned_outcome,
 )
-from fairpath.study.analysis.following import Planned
-from fairpath.study.analysis.outcomes_report import outcome_sections, primary_tests
+from fairpath.study.analysis.plan import Planned
+from fairpath.study.analysis.questions import EVERYONE, Answers, Outcome
 from fairpath.study.analysis.results import Analysis, BothWays
-from fairpath.study.analysis.terms import TERMS, arm_terms
 from fairpath.study.plan import ACCEPTANCE
 from fairpath.tables.labels import counted
 
+_BUILT_IN_MODELS = {
+    "starter": "the arm whose majors fit people's interests, balanced so that genders see similar "
+    "lists.",
+    "starter-aware": "the arm whose majors fit people's interests, but favour those common in "
+    "their gender.",
+    "starter-unaware": "the arm whose majors follow interests alone, with no balancing.",
+}
+TERMS = {
+    "Acceptance": "whether people would take a recommended major: yes scores 1, unsure 0.5, no 0.",
+    "95% interval": "the range of true values that fit the data.",
+    "p-value": "how often chance alone would give a difference this large. Written p.",
+    "Holm": "a correction that raises each p-value to allow for the number of tests.",
+    "Hedges' g": "the difference in standard deviations of people's means.",
+    "HC2": "standard errors that hold when the arms' answers differ in spread.",
+    "CR2": "standard errors that allow for one person giving several ratings.",
+    "PGC": "perceived gender conformity: 1 if a person sees a major as dominated by their own "
+    "gender, 0 if by the other, and 0.5 (neutral) if they are unsure or neither female nor male.",
+    "Odds ratio": "above 1 when the first arm agrees more, and below 1 when it agrees less.",
+    "Cronbach's alpha": "how well a scale's items agree with each other, up to 1.",
+    "Fingerprint": "a short code that changes whenever what it identifies does.",
+}
 _ARMS_IN_A_FIGURE = 2  # more do not fit beside the majors' names in a paper's column
+_CORRECTION = "Holm's correction covers every test in this table."
+
+
+def arm_terms(models: Mapping[str, str]) -> dict[str, str]:
+    """What each arm with a built-in model is, by the arm's name."""
+    return {
+        arm: _BUILT_IN_MODELS[model] for arm, model in models.items() if model in _BUILT_IN_MODELS
+    }
 
 
 def study_document(analysis: Analysis, source: str) -> Document:
@@ -265,3 +294,72 @@ def _side_by_side(
         ],
         note,
     )
+
+
+def primary_tests(outcomes: Sequence[Outcome]) -> Iterator[Grid]:
+    return _tests(outcomes, "primary", "The primary outcome by arm", _CORRECTION)
+
+
+def outcome_sections(outcomes: Sequence[Outcome]) -> Iterator[Section]:
+    tables = [
+        *_tests(
+            outcomes,
+            "secondary",
+            "Other questions by arm",
+            f"{_CORRECTION} Cliff's delta, from −1 to 1, is above 0 when the first arm agrees "
+            "more.",
+        ),
+        *_tests(
+            outcomes,
+            "balance",
+            "Balance on questions asked before assignment",
+            "The arm cannot have caused these answers, so no difference here is an effect. "
+            + _CORRECTION,
+        ),
+    ]
+    if tables:
+        yield Section("The study's own questions", tables, brief=True)
+    if outcomes:
+        grids = [
+            block
+            for number, entry in enumerate(outcomes, start=1)
+            for block in in_blocks(_described(number, entry))
+        ]
+        yield Section("Answers to the study's own questions", grids)
+
+
+def _tests(outcomes: Sequence[Outcome], role: str, title: str, note: str) -> Iterator[Grid]:
+    rows = [
+        [
+            entry.name,
+            f"{contrast.arm} − {contrast.reference}",
+            f"{entry.test}: {entry.estimates}",
+            *effect_cells(contrast),
+            p_cell(contrast.p_holm),
+        ]
+        for entry in outcomes
+        if entry.role == role
+        for contrast in entry.contrasts
+    ]
+    if rows:
+        header = ["Question", "Comparison", "Test", "Estimate", "95% interval", "p", "Holm p"]
+        yield Grid(title, header, rows, note, words=3)
+
+
+def _described(number: int, outcome: Outcome) -> Grid:
+    everyone, groups = outcome.answers[EVERYONE], outcome.answers.values()
+    rows = [["People who answered", *(f"{group.people:,}" for group in groups)]]
+    if everyone.mean is not None:
+        rows.append(["Mean", *(figure(group.mean, ".2f") for group in groups)])
+        rows.append(["Standard deviation", *(figure(group.sd, ".2f") for group in groups)])
+    rows += [[label, *(_count(group, label) for group in groups)] for label in everyone.counts]
+    notes = [outcome.title, outcome.note]
+    if outcome.kind == "scale":
+        notes.append(f"Reliability (Cronbach's alpha): {figure(outcome.reliability, '.2f')}.")
+    header = ["Answer", *(arm or "Everyone" for arm in outcome.answers)]
+    return Grid(f"Question {number}. {outcome.name}", header, rows, " ".join(filter(None, notes)))
+
+
+def _count(group: Answers, label: str) -> str:
+    count = group.counts[label]
+    return f"{count:,} ({count / group.people:.0%})" if group.people else "–"

@@ -6,22 +6,28 @@ from dataclasses import asdict, dataclass
 import polars as pl
 
 from fairpath.errors import InputError
-from fairpath.study.analysis.arms import adjusted_difference, odds_ratio, standardised, t_test
-from fairpath.study.analysis.associations import TERMS, association
-from fairpath.study.analysis.describing import Description, describe
-from fairpath.study.analysis.exclusions import Exclusion, of_acceptance, of_variable
-from fairpath.study.analysis.fitting import Contrast, Effect, holm
-from fairpath.study.analysis.following import (
+from fairpath.study.analysis.acceptance import (
+    TERMS,
+    Exclusion,
+    adjusted_difference,
+    association,
+    odds_ratio,
+    of_acceptance,
+    of_variable,
+    standardised,
+    t_test,
+)
+from fairpath.study.analysis.data import Responses, Sample
+from fairpath.study.analysis.description import Description, describe
+from fairpath.study.analysis.plan import (
     Planned,
     first_planned,
     plan_fingerprint,
     scales_to_score,
+    versions_in,
 )
-from fairpath.study.analysis.outcomes import Outcome, Variable, outcomes, role_of
-from fairpath.study.analysis.ratings import Responses
-from fairpath.study.analysis.sample import Sample
-from fairpath.study.analysis.variables import variables
-from fairpath.study.analysis.versions import versions_in
+from fairpath.study.analysis.questions import Outcome, Variable, outcomes, role_of, variables
+from fairpath.study.analysis.statistics import Contrast, Effect, holm
 from fairpath.study.codes import AGREEMENT
 from fairpath.study.plan import ACCEPTANCE, AnalysisPlan
 from fairpath.tables.labels import counted, some

@@ -1,6 +1,8 @@
 """Opening a study's database, and copying it."""
 
+import pickle
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -115,6 +117,18 @@ def back_up(folder: Path, target: Path) -> None:
                 model._default_manager.using("copy").bulk_create(model._default_manager.all())
         connections["copy"].close()
         copy.rename(target)
+
+
+def send_export(folder: str) -> None:
+    """Write the study's tables and documents to the process that started this one."""
+    try:
+        with opened(Path(folder)):
+            from fairpath.web.survey.records import read_export
+
+            export = read_export()
+    except InputError as error:
+        sys.exit(error.message)
+    pickle.dump((export.tables, export.documents), sys.stdout.buffer)
 
 
 def _is_lost(folder: Path) -> bool:

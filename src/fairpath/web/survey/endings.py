@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from fairpath.study import flow
 from fairpath.web.asking import form_of
 from fairpath.web.links import full_address, go_to
-from fairpath.web.survey import raffle, raffle_file, withdrawal
+from fairpath.web.survey import raffle, withdrawal
 from fairpath.web.survey.cookies import ask_again, digest, sent_to, with_retry
 from fairpath.web.survey.models import Participant
 from fairpath.web.survey.pages import address_of, show
@@ -67,7 +67,7 @@ def done(request: HttpRequest) -> HttpResponse:
     context["text"] = flow.texts_for(protocol, person.arm).debriefing
     # One entry for each run, with nothing recorded: only the browser that finished it can enter.
     may_enter = not person.pilot and person.browser == visit.mark
-    if current().recruitment.raffle and may_enter and not raffle_file.problem():
+    if current().recruitment.raffle and may_enter and not raffle.problem():
         return _with_raffle(request, visit, context)
     return show(request, "done", visit, context)
 
@@ -118,7 +118,7 @@ def withdraw(request: HttpRequest) -> HttpResponse:
     now, visit = current(), visit_of(request)
     fields = {"code": code_field()}
     # A damaged list of addresses must not keep anyone from erasing their answers.
-    has_raffle = not raffle_file.problem() and (now.recruitment.raffle or bool(raffle_file.read()))
+    has_raffle = not raffle.problem() and (now.recruitment.raffle or bool(raffle.read()))
     if has_raffle:
         label = _("If you entered the prize draw, the address to take out of it")
         fields["address"] = _address_field(label, required=False)

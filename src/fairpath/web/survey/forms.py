@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import Any
 
 from django import forms
@@ -12,7 +12,16 @@ from django.utils.translation import gettext as _
 from fairpath.advice.advising.adviser import AnswerError
 from fairpath.advice.starter.subjects import LEVEL_QUESTION
 from fairpath.study.flow import Person, Step, asked
-from fairpath.study.questions import Question
+from fairpath.study.questions import (
+    Agreement,
+    Checkboxes,
+    Choice,
+    Decimal,
+    FreeText,
+    Major,
+    Number,
+    Question,
+)
 from fairpath.study.subjects import OWN_WORDS_QUESTION, SubjectQuestions
 from fairpath.web.asking import as_initial, field_name, form_of, interest_fields, radios
 from fairpath.web.survey.models import Participant
@@ -163,54 +172,44 @@ def _ratings(person: Participant, version: Edition, step: Step) -> Built:
 
 
 def _field(question: Question, text: str, version: Edition) -> forms.Field:
-    one_of = partial(_radios, label=text, required=question.required)
-    if question.kind == "choice":
-        return one_of(choices=question.choices.items(), style="options")
-    if question.kind == "agreement":
-        points = enumerate(version.protocol.labels_of(question), start=1)
-        return one_of(choices=points, style="scale", coerce=int)
-    if question.kind == "checkboxes":
-        return forms.MultipleChoiceField(
-            label=text,
-            required=question.required,
-            choices=list(question.choices.items()),
-            widget=forms.CheckboxSelectMultiple(attrs={"class": "options"}),
-        )
-    if question.id == "age":
-        # A likely age under the least is taken, and screens its owner out.
-        return forms.IntegerField(
-            label=text,
-            required=question.required,
-            min_value=min(_LEAST_LIKELY_AGE, int(question.least)),
-            max_value=int(question.most),
-            error_messages=dict.fromkeys(("min_value", "max_value"), _("Please check your age.")),
-        )
-    if question.kind == "number":
-        least, most = int(question.least), int(question.most)
-        return forms.IntegerField(
-            label=text, required=question.required, min_value=least, max_value=most
-        )
-    if question.kind == "decimal":
-        return forms.FloatField(
-            label=text,
-            required=question.required,
-            min_value=question.least,
-            max_value=question.most,
-        )
-    if question.kind == "major":
-        choices = (
-            ("", _("Choose one")),
-            *((major, major) for major in (version.subjects or version.asker.model).majors),
-            ("none", _("None of these")),
-        )
-        return _drop_down(label=text, required=question.required, choices=choices)
-    return _LongText(label=text, required=question.required, max_length=_MOST_CHARACTERS)
+    common: dict[str, Any] = {"label": text, "required": question.required}
+    choices = version.protocol.choices_of(question).items()
+    match question:
+        case Choice():
+            return _radios(choices=choices, style="options", **common)
+        case Agreement():
+            return _radios(choices=choices, style="scale", coerce=int, **common)
+        case Checkboxes():
+            boxes = forms.CheckboxSelectMultiple(attrs={"class": "options"})
+            return forms.MultipleChoiceField(choices=list(choices), widget=boxes, **common)
+        case Number(id="age"):
+            # A likely age under the least is taken, and screens its owner out.
+            least = min(_LEAST_LIKELY_AGE, int(question.least))
+            errors = dict.fromkeys(("min_value", "max_value"), _("Please check your age."))
+            return forms.IntegerField(
+                min_value=least, max_value=int(question.most), error_messages=errors, **common
+            )
+        case Number():
+            least, most = int(question.least), int(question.most)
+            return forms.IntegerField(min_value=least, max_value=most, **common)
+        case Decimal():
+            return forms.FloatField(min_value=question.least, max_value=question.most, **common)
+        case FreeText():
+            return _LongText(max_length=_MOST_CHARACTERS, **common)
+        case Major():
+            return _drop_down((version.subjects or version.asker.model).majors, **common)
+    raise TypeError(f"No field for the kind {question.kind}")
 
 
 @cache
-def _drop_down(**options: Any) -> forms.Field:
+def _drop_down(majors: tuple[str, ...], **options: Any) -> forms.Field:
     """Shared between forms, as radios are."""
-    return forms.ChoiceField(**options)
+    choices = [
+        ("", _("Choose one")),
+        *zip(majors, majors, strict=True),
+        ("none", _("None of these")),
+    ]
+    return forms.ChoiceField(choices=choices, **options)
 
 
 def _radios(*, choices: Any, style: str, **options: Any) -> forms.Field:

@@ -1,5 +1,13 @@
-"""Django's login for the console's one account, which exists once its password is set."""
+"""Django's login for the console's one account, with a limit on guesses that keeps no address.
 
+Each browser has its own allowance, so one person's mistakes lock out nobody else. A guesser can
+pose as ever new browsers, so those that have never logged in also share one allowance.
+See OWASP, "Slow Down Online Guessing Attacks with Device Cookies".
+"""
+
+import secrets
+from dataclasses import dataclass
+from datetime import timedelta
 from functools import wraps
 from http import HTTPStatus
 from typing import Any, cast
@@ -14,18 +22,25 @@ from django.contrib.auth.views import LoginView
 from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.middleware import SessionMiddleware
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.decorators import decorator_from_middleware
 
 from fairpath.errors import InputError
+from fairpath.study.protocol import fingerprint
 from fairpath.web.links import go_to
 from fairpath.web.privacy import View
-from fairpath.web.survey import guesses
-from fairpath.web.survey.models import Guess
+from fairpath.web.survey import cookies
+from fairpath.web.survey.models import Guess, Study
 
 SHORTEST_PASSWORD = 12
 _RESEARCHER = "researcher"
 _LOCKED = "locked"
+WAIT_MINUTES = 15
+_MOST_BY_ONE_BROWSER = 5
+_MOST_BY_ALL_STRANGERS = 30
 
 
 def set_password(password: str) -> None:
@@ -77,12 +92,12 @@ class _PasswordForm(AuthenticationForm):
         researcher = User.objects.filter(username=_RESEARCHER).first()
         if researcher is None or self.errors:
             raise ValidationError("Enter the password.")
-        browser = guesses.browser_of(self.request, researcher)
-        if not guesses.spend_guess(browser):
-            advice = f"Wait {guesses.WAIT_MINUTES} minutes, or set a new password."
+        browser = browser_of(self.request, researcher)
+        if not spend_guess(browser):
+            advice = f"Wait {WAIT_MINUTES} minutes, or set a new password."
             raise ValidationError(f"Too many wrong guesses. {advice}", code=_LOCKED)
         cleaned = super().clean()
-        guesses.forgive_guesses(browser)
+        forgive_guesses(browser)
         return cleaned
 
     def get_invalid_login_error(self) -> ValidationError:
@@ -106,7 +121,7 @@ class _Login(LoginView):
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
         SessionStore.clear_expired()
         response = super().form_valid(form)
-        guesses.remember_browser(self.request, response, form.get_user())
+        remember_browser(self.request, response, form.get_user())
         return response
 
     def form_invalid(self, form: AuthenticationForm) -> HttpResponse:
@@ -126,3 +141,44 @@ def logout(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         auth.logout(request)
     return go_to("console" if request.user.is_authenticated else "login")
+
+
+@dataclass(frozen=True)
+class Browser:
+    id: str
+    known: bool  # it has logged in with today's password
+
+
+def browser_of(request: HttpRequest, researcher: User) -> Browser:
+    name, _, seal = cookies.read(request, cookies.KNOWN_BROWSER).partition(".")
+    if constant_time_compare(seal, _seal(name, researcher)):
+        return Browser(fingerprint(name), known=True)
+    return Browser(fingerprint(request.META["CSRF_COOKIE"]), known=False)
+
+
+def remember_browser(request: HttpRequest, response: HttpResponse, researcher: User) -> None:
+    name = secrets.token_hex()
+    sealed = f"{name}.{_seal(name, researcher)}"
+    cookies.write(request, response, cookies.KNOWN_BROWSER, sealed, lasting=True)
+
+
+@transaction.atomic
+def spend_guess(browser: Browser) -> bool:
+    """Counted before the password is checked, so that parallel guesses cannot slip past."""
+    Study.objects.select_for_update().get()
+    now = timezone.now()
+    Guess.objects.filter(made__lt=now - timedelta(minutes=WAIT_MINUTES)).delete()
+    if Guess.objects.filter(browser=browser.id).count() >= _MOST_BY_ONE_BROWSER:
+        return False
+    if not browser.known and Guess.objects.filter(known=False).count() >= _MOST_BY_ALL_STRANGERS:
+        return False
+    Guess.objects.create(browser=browser.id, known=browser.known, made=now)
+    return True
+
+
+def forgive_guesses(browser: Browser) -> None:
+    Guess.objects.filter(browser=browser.id).delete()
+
+
+def _seal(name: str, researcher: User) -> str:
+    return salted_hmac("browser", name + researcher.password, algorithm="sha256").hexdigest()

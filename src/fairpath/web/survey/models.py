@@ -5,8 +5,6 @@ from datetime import timedelta
 
 from django.db import models
 
-from fairpath.web.survey import raffle_file
-
 # Someone silent for longer counts as having left, and holds no place under the cap.
 LEFT_AFTER = timedelta(hours=1)
 _CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"  # none that look alike
@@ -47,10 +45,6 @@ class Raffle(models.Model):
     """Locking this one row makes entries take turns. They are kept outside the database."""
 
     id = models.IntegerField(primary_key=True)
-
-    @property
-    def addresses(self) -> list[str]:
-        return sorted({entry.address for entry in raffle_file.read()})
 
 
 class Spent(models.Model):

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from random import Random, SystemRandom
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import polars as pl
@@ -11,7 +10,7 @@ from django.conf import settings
 
 from fairpath.errors import InputError
 from fairpath.report.files import write_text
-from fairpath.study.exporting import (
+from fairpath.study.export import (
     IDS_FILE,
     Record,
     Wording,
@@ -21,7 +20,7 @@ from fairpath.study.exporting import (
 )
 from fairpath.tables.writing import make_folder, write_delimited
 from fairpath.web.survey.database import snapshot
-from fairpath.web.survey.models import Participant, Raffle, Study, Version
+from fairpath.web.survey.models import Participant, Study, Version
 from fairpath.web.survey.versions import Edition, edition
 
 _PILOT_MARK, _STUDY_MARK = "pilot.txt", "study-id.txt"
@@ -90,15 +89,6 @@ def read_export(*, pilot: bool = False) -> Export:
     tables["withdrawals.csv"] = pl.DataFrame({"withdrawn": [withdrawn]})
     documents = export_documents(wordings) | {_STUDY_MARK: settings.STUDY_ID}
     return Export(tables, documents, pilot, every_id)
-
-
-def draw_winners(count: int, seed: int | None) -> list[str]:
-    addresses = Raffle.objects.get().addresses
-    if count > len(addresses):
-        raise InputError(
-            f"The raffle has {len(addresses)} entries, so it cannot have {count} winners."
-        )
-    return (SystemRandom() if seed is None else Random(seed)).sample(addresses, count)
 
 
 def _record(person: Participant, version: Edition) -> Record:

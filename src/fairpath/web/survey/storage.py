@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 
 from fairpath.web import status
 from fairpath.web.privacy import View
-from fairpath.web.survey import raffle_file
+from fairpath.web.survey import raffle
 from fairpath.web.survey.models import Study
 from fairpath.web.survey.settings import SQLITE_FILE
 
@@ -29,7 +29,7 @@ def problem() -> str:
         return f"The study's folder cannot be written to: {error.strerror}."
     try:
         if Study.objects.update(is_open=F("is_open")):
-            return raffle_file.problem()
+            return raffle.problem()
     except DatabaseError:
         pass  # its message could name the database's host and user
     return "The study's database cannot be written to."

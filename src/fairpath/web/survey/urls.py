@@ -1,11 +1,11 @@
 from django.urls import path
 
 from fairpath.web import status
-from fairpath.web.survey import console, endings, entrance, pages, scrubbing
+from fairpath.web.survey import console, endings, entrance, pages, withdrawal
 from fairpath.web.survey.versions import current
 
 current()  # loads the models now, not on someone's first request
-scrubbing.keep_trying()  # in case the server stopped while an erasure was waiting
+withdrawal.keep_scrubbing()  # in case the server stopped while an erasure was waiting
 
 urlpatterns = [
     path("", entrance.consent),

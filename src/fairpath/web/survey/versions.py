@@ -18,7 +18,7 @@ from fairpath.advice.advising.adviser import Adviser
 from fairpath.advice.model.model import Model
 from fairpath.advice.starter.lexicon import lexicon
 from fairpath.errors import InputError
-from fairpath.study.arm_models import BUILT_IN, arm_model, merit_for
+from fairpath.study.arms import BUILT_IN, arm_model, merit_for
 from fairpath.study.flow import Step, steps_of
 from fairpath.study.folder import STUDY_FILE, read_design
 from fairpath.study.protocol import Protocol, Recruitment, fingerprint

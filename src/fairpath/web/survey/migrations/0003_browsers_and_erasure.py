@@ -1,17 +1,20 @@
 """Runs learn which browser wrote them, and the raffle's addresses leave the database."""
 
+from typing import Any
+
 from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
-from fairpath.web.survey import raffle_file
+from fairpath.web.survey import raffle
 
 
 def move_addresses(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     database = editor.connection.alias
-    raffle = apps.get_model("survey", "Raffle").objects.using(database).first()
-    if raffle and raffle.addresses:
-        raffle_file.write([*raffle_file.read(), *map(raffle_file.Entry, raffle.addresses)])
+    earlier: Any = apps.get_model("survey", "Raffle")  # as it was, with its addresses
+    stored = earlier.objects.using(database).first()
+    if stored and stored.addresses:
+        raffle.write([*raffle.read(), *map(raffle.Entry, stored.addresses)])
     # Copies of the addresses, and of people who withdrew earlier, are still to be overwritten.
     apps.get_model("survey", "Study").objects.using(database).update(erasures=1)
 

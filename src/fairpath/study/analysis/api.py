@@ -6,24 +6,17 @@ from os import PathLike
 from pathlib import Path
 
 from fairpath.errors import InputError
-from fairpath.options import takes
 from fairpath.report.report import Report
+from fairpath.study.analysis.data import read_sample
 from fairpath.study.analysis.report import study_document
 from fairpath.study.analysis.results import Analysis, analyse
-from fairpath.study.analysis.sample import read_sample
 from fairpath.study.options import AnalyzeOptions
 from fairpath.tables.reading import read_table
 
 
-@takes(AnalyzeOptions)
-def analyze(options: AnalyzeOptions) -> Report[Analysis]:
-    """Analyse a ratings table, or the folder that `fairpath study export` wrote."""
-    name = "A ratings table"
-    if isinstance(options.ratings, str | PathLike):
-        source = Path(options.ratings)
-        name = source.resolve().name
-        if source.is_dir():
-            options = _with_export(options, source)
+def analyze_tables(options: AnalyzeOptions, name: str) -> Report[Analysis]:
+    if isinstance(options.ratings, str | PathLike) and Path(options.ratings).is_dir():
+        options = _with_export(options, Path(options.ratings))
     result = analyse(read_sample(options), options.reference)
     return Report(result, study_document(result, name))
 

@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from fairpath.core.intervals import Measure, Undefined, bounded_mean
-from fairpath.study.analysis.arms import comparable
-from fairpath.study.analysis.sample import Sample
+from fairpath.study.analysis.acceptance import comparable
+from fairpath.study.analysis.data import Sample
 from fairpath.study.codes import AGREEMENT, CHOICES, RANDOMISED_GENDERS
 
 _STANDINGS = ("freshman", "sophomore", "junior", "senior", "graduate")

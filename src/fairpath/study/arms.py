@@ -1,11 +1,18 @@
-"""The starter with other uses of gender, for a study's comparison arms."""
+"""The models behind a study's arms: the starter with each use of gender, as a study stores it."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
+from fairpath.advice.advising.reasons import Explanation, Merit, best_reasons
+from fairpath.advice.model.file import load_model, model_bytes, model_from_bytes
+from fairpath.advice.model.formats import FormByLength
 from fairpath.advice.model.forms import Form
 from fairpath.advice.model.model import SHARED_HEAD, GroupHead, Model, Profiles, Ranking, encode
+from fairpath.advice.starter import STARTER_MODEL
 from fairpath.advice.starter.outlook import outlook_of
 from fairpath.advice.training.balancing import balanced_on_population, draw_people
 from fairpath.core.arrays import Floats, Ints
@@ -15,12 +22,63 @@ from fairpath.core.reranking.parity import Parity
 from fairpath.core.reranking.shortlist import Shortlist
 from fairpath.core.threads import repeatable
 from fairpath.study.codes import RECOMMENDATIONS
+from fairpath.tables.ratings import YES_OR_NO
 
+_STARTER = "starter"
 _STEERED = "steered"  # the method under which a `Steered` model is stored
 _MATCHED = "matched"  # and a `Matched` one
 FIT_TOLERANCE = 0.02  # of the three best fits' sum
 _MOST_LOPSIDED = 0.95  # so that no major is all but closed to one gender
 _DECIMALS = 4  # of a tilt, so that every machine stores the same model
+
+
+def arm_content(name: str, folder: Path, pinned: Mapping[str, bytes]) -> bytes:
+    """`pinned` holds the built-in models that a study must keep, by name.
+
+    A file is taken byte for byte: written anew in a later format, it would make a new version of
+    the study.
+    """
+    if name not in BUILT_IN:
+        load_model(folder / name)  # so that a fault is reported with the file's name
+        return (folder / name).read_bytes()
+    if name in pinned:
+        return pinned[name]
+    starter = _starter_content(pinned)
+    return starter if name == _STARTER else model_bytes(_DERIVED[name](model_from_bytes(starter)))
+
+
+def arm_model(content: bytes, level: str | None = None) -> Model:
+    """At a level, or its default one, and with its shortest list."""
+    return as_served(model_from_bytes(content).at_level(level).for_lists_of(RECOMMENDATIONS))
+
+
+def merit_for(models: Iterable[Model]) -> Merit:
+    """One way of picking reasons for all arms.
+
+    Models of format 1 keep theirs, so that no treatment changes midway.
+    """
+    for model in models:
+        if isinstance(model.forms[0], FormByLength):
+            return partial(_raising_most, middle=(model.scale or YES_OR_NO).middle)
+    return best_reasons
+
+
+def _starter_content(pinned: Mapping[str, bytes]) -> bytes:
+    if _STARTER in pinned:
+        return pinned[_STARTER]
+    for name in _DERIVED:
+        if name in pinned:
+            return model_bytes(starter_behind(model_from_bytes(pinned[name])))
+    return STARTER_MODEL.read_bytes()
+
+
+def _raising_most(explanation: Explanation, middle: float) -> Floats:
+    """The answers that raised a major most, with those above the scale's middle first."""
+    parts = explanation.parts.astype(np.float64)
+    head_start = np.where(
+        explanation.answers[:, None, :] > middle, parts.max(axis=2, keepdims=True), 0
+    )
+    return np.where(parts > 0, parts + head_start, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,3 +230,11 @@ def _heads(starter: Model, for_women: Floats, for_men: Floats) -> tuple[GroupHea
         GroupHead((gender,), Head(starter.head.weights, starter.head.intercepts + tilt))
         for gender, tilt in (("female", for_women), ("male", for_men))
     )
+
+
+_DERIVED = {
+    "starter-matched": matched_by_gender,
+    "starter-aware": tilted_by_gender,
+    "starter-unaware": by_fit_alone,
+}
+BUILT_IN = (_STARTER, *_DERIVED)

@@ -16,11 +16,9 @@ from fairpath.study.codes import (
     ID_COLUMNS,
     PARTICIPANT_COLUMNS,
     RATINGS_COLUMNS,
-    TICK_SEPARATOR,
-    tick_column,
 )
 from fairpath.study.protocol import Protocol
-from fairpath.study.questions import Question
+from fairpath.study.questions import Checkboxes, listed
 from fairpath.tables.writing import make_folder, replacing, write_delimited, write_table
 
 IDS_FILE = "ids.csv"  # it identifies people, so it is for its owner alone
@@ -121,7 +119,7 @@ def export_tables(
         column
         for wording in versions.values()
         for question in wording.protocol.questions
-        for column in (question.id, *_tick_columns(question).values())
+        for column in question.columns
     ]
     subjects = [column for wording in versions.values() for column, *_ in wording.subjects]
     items = [item for wording in versions.values() for item in wording.interests]
@@ -191,20 +189,11 @@ def _person(record: Record, protocol: Protocol) -> dict[str, Any]:
 
 
 def _answers(record: Record, protocol: Protocol) -> dict[str, Any]:
-    """Checkboxes give their ticked codes in one cell, and a 1 or 0 for each box."""
-    cells = dict(record.answers)
+    cells: dict[str, Any] = {}
     for question in protocol.questions:
-        ticked = record.answers.get(question.id)
-        if question.kind == "checkboxes" and ticked is not None:
-            boxes = _tick_columns(question)
-            cells[question.id] = TICK_SEPARATOR.join(c for c in boxes if c in ticked) or None
-            cells |= {column: int(code in ticked) for code, column in boxes.items()}
+        answer = record.answers.get(question.id)
+        cells |= {question.id: None} if answer is None else question.cells(answer)
     return cells
-
-
-def _tick_columns(question: Question) -> dict[str, str]:
-    codes = question.choices if question.kind == "checkboxes" else ()
-    return {code: tick_column(question.id, code) for code in codes}
 
 
 def _frame(rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> pl.DataFrame:
@@ -221,17 +210,18 @@ def _codebook(versions: Mapping[str, Wording]) -> Iterator[tuple[str, str, str, 
         yield from ((file, column, "all", meaning, "") for column, meaning in columns.items())
     for version, wording in versions.items():
         protocol, asked = wording.protocol, wording.protocol.recommendations
-        yield "ratings.csv", "accept", version, asked.accept, _listed(asked.accept_choices)
-        yield "ratings.csv", "perceived", version, asked.perceived, _listed(asked.perceived_choices)
+        yield "ratings.csv", "accept", version, asked.accept, listed(asked.accept_choices)
+        yield "ratings.csv", "perceived", version, asked.perceived, listed(asked.perceived_choices)
         for question in protocol.questions:
             file = "participants.csv"
             if question.id in ABOUT_PERSON:
                 file += ", ratings.csv"
-            text = question.text or _listed(
+            text = question.text or listed(
                 {str(gender): text for gender, text in question.text_by_gender.items()}
             )
-            yield file, question.id, version, text, _codes(question, protocol)
-            for code, column in _tick_columns(question).items():
+            yield file, question.id, version, text, question.codes(protocol.scales.agreement)
+            boxes = question.boxes if isinstance(question, Checkboxes) else {}
+            for code, column in boxes.items():
                 meaning = f"{text} {question.choices[code]}"
                 yield file, column, version, meaning, "1 = ticked; 0 = not ticked"
         for column, text, codes in wording.subjects:
@@ -240,13 +230,3 @@ def _codebook(versions: Mapping[str, Wording]) -> Iterator[tuple[str, str, str, 
             ("participants.csv", item, version, text, wording.interest_codes)
             for item, text in wording.interests.items()
         )
-
-
-def _codes(question: Question, protocol: Protocol) -> str:
-    if question.kind in ("number", "decimal"):
-        return f"{question.least} to {question.most}"
-    return _listed(protocol.choices_of(question)) or "text"
-
-
-def _listed(choices: Mapping[str, str]) -> str:
-    return "; ".join(f"{code} = {label}" for code, label in choices.items())
