@@ -32,7 +32,7 @@ def test_a_stored_model_gives_the_lists_that_it_always_did(path):
     assert_frame_equal(found, pl.read_csv(path.with_suffix(".csv")), rel_tol=1e-3)
 
 
-def first_format_cookie(folder, external_id):
+def place_cookie(folder, external_id, role):
     secret = (folder / "secret.key").read_text().strip()
     name = "place-" + fingerprint(f"study id {secret}")
     address = f"{(folder / 'study.sqlite3').resolve().as_uri()}?immutable=1"
@@ -41,7 +41,7 @@ def first_format_cookie(folder, external_id):
         [(person,)] = database.execute(query, [external_id])
     salt = f"django.http.cookies.v2:0:{name}"
     signer = TimestampSigner(key=f"django.http.cookies{secret}", salt=salt, fallback_keys=[])
-    return name, signer.sign(f"{person}.0")
+    return name, signer.sign(f"{person}.{role}")
 
 
 def test_a_study_of_the_first_format_exports_what_it_did_and_carries_on(cli, tmp_path):
@@ -64,12 +64,20 @@ def test_a_study_of_the_first_format_exports_what_it_did_and_carries_on(cli, tmp
 
         # The browser in which the run began still holds the first format's cookie.
         owner = Person(server.url)
-        owner.client.cookies.set(*first_format_cookie(stored / "folder", "synthetic-unfinished"))
+        owner.client.cookies.set(*place_cookie(stored / "folder", "synthetic-unfinished", "0"))
         assert owner.open().at == "step-3" and owner.code
         assert "gender" in owner.open("step-1").form.checked
         assert by_id.send(code=owner.until("step-4").code).until().code
         assert owner.open().code is None
     assert cli("study", "raffle", "study", env=sqlite).stdout.strip() == "synthetic@example.org"
+
+
+def assert_same_version_and_arms(stored, export):
+    before, after = (pl.read_csv(folder / "participants.csv") for folder in (stored, export))
+    newcomer = after.row(-1, named=True)
+    assert newcomer["id"] not in before["id"] and newcomer["status"] == "finished"
+    assert newcomer["protocol_version"] == before["protocol_version"][-1]
+    assert newcomer["model_version"] in before["model_version"]
 
 
 def test_a_study_of_the_second_format_exports_what_it_did_and_carries_on(cli, tmp_path):
@@ -83,10 +91,16 @@ def test_a_study_of_the_second_format_exports_what_it_did_and_carries_on(cli, tm
         found = pl.read_csv(tmp_path / f"export/{name}.csv", infer_schema=False)
         assert_frame_equal(found.select(expected.columns), expected)
     with serving("study", "serve", tmp_path / "study", env=sqlite) as server:
+        for role, page in (("guest", ""), ("owner", "step-3")):
+            earlier = Person(server.url)
+            cookie = place_cookie(stored / "folder", "synthetic-unfinished", f"{role}.secret")
+            earlier.client.cookies.set(*cookie)
+            assert earlier.open().at == page
         midway = Person(server.url + "?id=synthetic-unfinished").open().send(code=unfinished_code)
         assert midway.at == "step-3" and midway.until().page.is_success
         consent = Person(server.url + "?id=synthetic-new").open().form.offered
         assert consent
+        Person(server.url + "?id=synthetic-newcomer").until()
         for ended in ("finished", "withdrawn", "screened-out"):
             assert Person(f"{server.url}?id=synthetic-{ended}").open().form.offered != consent
         for code in (withdrawn_code, unfinished_code):
@@ -94,4 +108,20 @@ def test_a_study_of_the_second_format_exports_what_it_did_and_carries_on(cli, tm
             assert "No answers have this code" not in page.text and "erased" in page.text
     cli("study", "export", "study", "-o", "later", env=sqlite)
     assert pl.read_csv(tmp_path / "later/withdrawals.csv").item() == 2
+    assert_same_version_and_arms(stored, tmp_path / "later")
     assert cli("study", "raffle", "study", env=sqlite).stdout.strip() == "synthetic@example.org"
+
+
+def test_a_study_of_the_third_format_exports_what_it_did_and_carries_on(cli, tmp_path):
+    """Three people finished, one at each level. One changed browser, and is midway."""
+    stored, sqlite = HERE / "study-3", {"DATABASE_URL": ""}
+    shutil.copytree(stored / "folder", tmp_path / "study")
+    with serving("study", "serve", tmp_path / "study", "--workers", 1, env=sqlite) as server:
+        assert Person(server.url).resume("J5DF-PHZV-RDHT").at == "step-4"
+        Person(server.url).until()
+    cli("study", "export", "study", "-o", "export", env=sqlite)
+    for name in ("ratings", "participants", "ids", "shown"):
+        expected = pl.read_csv(stored / f"{name}.csv", infer_schema=False)
+        found = pl.read_csv(tmp_path / f"export/{name}.csv", infer_schema=False)
+        assert_frame_equal(found.select(expected.columns).head(len(expected)), expected)
+    assert_same_version_and_arms(stored, tmp_path / "export")
