@@ -13,9 +13,11 @@ from hypothesis import strategies as st
 import fairpath
 from fairpath import InputError
 from fairpath.advice.starter.activities import ACTIVITIES
+from fairpath.study.analysis.questions import method_for
 from fairpath.study.assignment import deal, group_for
 from fairpath.study.flow import texts_for
 from fairpath.study.folder import create_study, read_design
+from fairpath.study.questions import KINDS
 
 FIRST_FORMAT = Path(__file__).parents[1] / "formats/study-1/folder"
 
@@ -37,7 +39,7 @@ def edited(folder, *pairs):
         ("cap = 0", "cap = -1", "recruitment, cap"),
         ("cap = 0", "cap = ", "line 14"),
         ('presentation = "list"', 'presentation = "fancy"', "arms 1, presentation"),
-        ('model = "starter-aware"', 'model = "absent.fairpath"', "arm aware, model: Cannot read"),
+        ('model = "starter-matched"', 'model = "absent.fairpath"', "arm aware, model: Cannot read"),
         ('name = "aware"', 'name = "Debiased"', "two arms are called debiased"),
         ('fallback_arm = "debiased"', 'fallback_arm = "x"', "fallback_arm"),
         ('female = "Female"', 'woman = "Female"', "pages 1, questions 1: the choices for gender"),
@@ -57,6 +59,20 @@ def test_a_bad_study_file_names_the_setting(tmp_path, old, new, message):
         read_design(edited(tmp_path, old, new))
 
 
+@pytest.mark.parametrize("kind", ["slider", *KINDS])
+def test_each_kind_of_question_has_a_class_and_a_test_and_no_other_kind_is_read(tmp_path, kind):
+    choices = 'choices = { a = "A", b = "B" }' if kind in ("choice", "checkboxes") else ""
+    added = f'id = "new"\nkind = "{kind}"\ntext = "?"\n{choices}\n[[pages.questions]]\nid = "age"'
+    path = edited(tmp_path, 'id = "age"', added)
+    if kind not in KINDS:
+        with pytest.raises(InputError, match="pages 1, questions 2: kind must be one of choice"):
+            read_design(path)
+        return
+    question = read_design(path).protocol.questions[1]
+    assert type(question) is KINDS[kind] and question.in_words(("No", "Yes"))
+    assert (method_for(question) is None) == (kind in ("text", "major"))
+
+
 def test_nothing_starts_on_a_bad_file_and_init_overwrites_nothing(cli, tmp_path):
     edited(tmp_path / "s", "cap = 0", "cpa = 0")
     assert "cpa" in cli("study", "serve", "s", fails=True, env={"DATABASE_URL": ""}).stderr
@@ -72,7 +88,7 @@ def test_no_arm_is_told_of_a_list_that_it_does_not_get(tmp_path):
         with pytest.raises(InputError, match=r"arm debiased.*does not balance"):
             read_design(edited(tmp_path / model, *explained, '= "starter"', f'= "{model}"'))
     with pytest.raises(InputError, match=r"arm aware.*does not use gender"):
-        read_design(edited(tmp_path / "blind", *explained, '= "starter-aware"', '= "starter"'))
+        read_design(edited(tmp_path / "blind", *explained, '= "starter-matched"', '= "starter"'))
 
 
 def test_the_first_formats_texts_are_checked_too(tmp_path):
@@ -116,7 +132,7 @@ def test_the_papers_own_arms_can_be_used_but_not_beside_other_questions(tmp_path
     arms = (
         'model = "starter"',
         'model = "../paper"',
-        'model = "starter-aware"',
+        'model = "starter-matched"',
         'model = "../paper-aware"',
     )
     assert group_for(read_design(edited(tmp_path / "a", *arms)).models["aware"], "female") == "F"

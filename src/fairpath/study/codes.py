@@ -15,6 +15,7 @@ AGREEMENT = (
 )  # 1 to 5, as answered
 ABOUT_PERSON = ("gender", "age", "standing", "open", *AGREEMENT)
 RATINGS_COLUMNS = ("participant", "arm", *ABOUT_PERSON, "rank", "major", "accept", "perceived")
+SUBJECT_COLUMNS = ("loves", "curious", "level")
 RECOMMENDATIONS = 3
 MOST_ARMS = 12
 AGREEMENT_POINTS = 5
@@ -42,8 +43,3 @@ ID_COLUMNS = {
     "link_parameters": "What else was kept from their link",
 }
 RESERVED_COLUMNS = (*PARTICIPANT_COLUMNS, *ID_COLUMNS, "synthetic")  # no question's id
-
-
-def tick_column(question: str, code: str) -> str:
-    """The column of one checkbox. It holds a dot, which no question's id can."""
-    return f"{question}.{code}"

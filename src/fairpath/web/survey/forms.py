@@ -2,20 +2,34 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache
 from typing import Any
 
 from django import forms
+from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
 from fairpath.advice.advising.adviser import AnswerError
+from fairpath.advice.starter.subjects import LEVEL_QUESTION
 from fairpath.study.flow import Person, Step, asked
-from fairpath.study.questions import Question
+from fairpath.study.questions import (
+    Agreement,
+    Checkboxes,
+    Choice,
+    Decimal,
+    FreeText,
+    Major,
+    Number,
+    Question,
+)
+from fairpath.study.subjects import OWN_WORDS_QUESTION, SubjectQuestions
 from fairpath.web.asking import as_initial, field_name, form_of, interest_fields, radios
 from fairpath.web.survey.models import Participant
 from fairpath.web.survey.versions import Edition
 
 _MOST_CHARACTERS = 2_000
+_MOST_OWN_WORDS_CHARACTERS = 200
+_LEAST_LIKELY_AGE = 10  # a single digit is a slip
 _POINTS_IN_A_ROW, _LETTERS_IN_A_ROW = 5, 40
 Cleaned = dict[str, Any]
 
@@ -25,10 +39,30 @@ class PageForm:
     form: forms.Form
     record: Callable[[Participant], None]  # once the form is valid
 
+    def draft(self) -> dict[str, Any]:
+        """What was sent, right or wrong."""
+        return {field.name: _storable(field.data) for field in self.form}
+
+
+def _storable(sent: str | list[str] | None) -> Any:
+    """PostgreSQL refuses NUL in text."""
+    if isinstance(sent, list):
+        return list(map(_storable, sent))
+    return sent and sent.replace("\0", "")
+
+
+class _LongText(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 4})
+
+    def to_python(self, value: Any) -> str | None:
+        """A browser counts a line break as one character, and sends two."""
+        return super().to_python(value and value.replace("\r\n", "\n"))
+
 
 def page_form(person: Participant, version: Edition, index: int, posted: Any) -> PageForm:
     step = version.steps[index]
     build = {"interests": _interests, "recommendations": _ratings}.get(step.page.kind, _questions)
+    build = _subjects if step.asks_subjects else build
     fields, initial, record = build(person, version, step)
     form = form_of(fields, posted, initial)
     if step.interests and not version.steps[index + 1].interests and form.is_valid():
@@ -67,6 +101,43 @@ def _interests(person: Participant, version: Edition, step: Step) -> Built:
     )
 
 
+def _subjects(person: Participant, version: Edition, step: Step) -> Built:
+    def record(cleaned: Cleaned, locked: Participant) -> None:
+        locked.subjects = cleaned
+
+    assert version.subjects
+    return _subject_fields(version.subjects), person.subjects, record
+
+
+@cache
+def _subject_fields(subjects: SubjectQuestions) -> dict[str, forms.Field]:
+    marks = forms.MultipleChoiceField(choices=list(subjects.labels.items()), required=False)
+    fields: dict[str, forms.Field] = {"loves": marks, "curious": marks}
+    fields["own_words"] = forms.CharField(
+        label=OWN_WORDS_QUESTION, required=False, max_length=_MOST_OWN_WORDS_CHARACTERS
+    )
+    if levels := subjects.levels.items():
+        fields["level"] = _radios(label=LEVEL_QUESTION, choices=levels, style="options")
+    return fields
+
+
+def subject_boxes(subjects: SubjectQuestions, form: forms.Form) -> str:
+    """The HTML for the fields `loves` and `curious`, with the two boxes beside each subject."""
+    loves, curious = (frozenset(form[name].value() or ()) for name in ("loves", "curious"))
+    return _render_boxes(subjects, loves, curious)
+
+
+@lru_cache(maxsize=16)  # nearly everyone gets the page with no marks
+def _render_boxes(
+    subjects: SubjectQuestions, loves: frozenset[str], curious: frozenset[str]
+) -> str:
+    groups = [
+        (group, [(name, label, name in loves, name in curious) for name, label in labels.items()])
+        for group, labels in subjects.groups.items()
+    ]
+    return render_to_string("survey/subjects.html", {"groups": groups})
+
+
 def _given(step: Step, cleaned: Cleaned) -> dict[str, float]:
     return {question.item: cleaned[field_name(question.item)] for question in step.interests}
 
@@ -101,46 +172,44 @@ def _ratings(person: Participant, version: Edition, step: Step) -> Built:
 
 
 def _field(question: Question, text: str, version: Edition) -> forms.Field:
-    one_of = partial(_radios, label=text, required=question.required)
-    if question.kind == "choice":
-        return one_of(choices=question.choices.items(), style="options")
-    if question.kind == "agreement":
-        points = enumerate(version.protocol.labels_of(question), start=1)
-        return one_of(choices=points, style="scale", coerce=int)
-    if question.kind == "checkboxes":
-        return forms.MultipleChoiceField(
-            label=text,
-            required=question.required,
-            choices=list(question.choices.items()),
-            widget=forms.CheckboxSelectMultiple(attrs={"class": "options"}),
-        )
-    if question.kind == "number":
-        # An age under the least is taken, and screens its owner out.
-        least = 0 if question.id == "age" else int(question.least)
-        return forms.IntegerField(
-            label=text, required=question.required, min_value=least, max_value=int(question.most)
-        )
-    if question.kind == "decimal":
-        return forms.FloatField(
-            label=text,
-            required=question.required,
-            min_value=question.least,
-            max_value=question.most,
-        )
-    if question.kind == "major":
-        choices = (
-            ("", _("Choose one")),
-            *((major, major) for major in version.asker.model.majors),
-            ("none", _("None of these")),
-        )
-        return _drop_down(label=text, required=question.required, choices=choices)
-    return forms.CharField(label=text, required=question.required, max_length=_MOST_CHARACTERS)
+    common: dict[str, Any] = {"label": text, "required": question.required}
+    choices = version.protocol.choices_of(question).items()
+    match question:
+        case Choice():
+            return _radios(choices=choices, style="options", **common)
+        case Agreement():
+            return _radios(choices=choices, style="scale", coerce=int, **common)
+        case Checkboxes():
+            boxes = forms.CheckboxSelectMultiple(attrs={"class": "options"})
+            return forms.MultipleChoiceField(choices=list(choices), widget=boxes, **common)
+        case Number(id="age"):
+            # A likely age under the least is taken, and screens its owner out.
+            least = min(_LEAST_LIKELY_AGE, int(question.least))
+            errors = dict.fromkeys(("min_value", "max_value"), _("Please check your age."))
+            return forms.IntegerField(
+                min_value=least, max_value=int(question.most), error_messages=errors, **common
+            )
+        case Number():
+            least, most = int(question.least), int(question.most)
+            return forms.IntegerField(min_value=least, max_value=most, **common)
+        case Decimal():
+            return forms.FloatField(min_value=question.least, max_value=question.most, **common)
+        case FreeText():
+            return _LongText(max_length=_MOST_CHARACTERS, **common)
+        case Major():
+            return _drop_down((version.subjects or version.asker.model).majors, **common)
+    raise TypeError(f"No field for the kind {question.kind}")
 
 
 @cache
-def _drop_down(**options: Any) -> forms.Field:
+def _drop_down(majors: tuple[str, ...], **options: Any) -> forms.Field:
     """Shared between forms, as radios are."""
-    return forms.ChoiceField(**options)
+    choices = [
+        ("", _("Choose one")),
+        *zip(majors, majors, strict=True),
+        ("none", _("None of these")),
+    ]
+    return forms.ChoiceField(choices=choices, **options)
 
 
 def _radios(*, choices: Any, style: str, **options: Any) -> forms.Field:
