@@ -36,7 +36,7 @@ def test_mistakes_and_side_pages_keep_what_was_typed(study):
         assert person.send(**slip, standing="junior").at == "step-1"
         assert person.page.request.method == "GET" and "second look" in person.page.text
         assert person.form.checked["standing"] == "junior"
-    for page in ("consent", "withdraw", "leave"):
+    for page in ("consent", "withdraw"):
         assert person.press(f"?to={page}", essay=page, gender=None).at == page
         assert person.code and 'href="step-1"' in person.page.text
         assert person.open("step-1").form.checked["essay"] == page

@@ -18,7 +18,7 @@ from fairpath.web.survey.versions import current
 from fairpath.web.survey.visit import Visit, had_visit, visit_of
 
 _CHECK = "check"  # in a page's address: mark the mistakes in its draft
-_SIDE_PAGES = ("consent", "leave", "withdraw")
+_SIDE_PAGES = ("consent", "withdraw")
 
 
 def address_of(person: Participant, step: int | None = None) -> str:
