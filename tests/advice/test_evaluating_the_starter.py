@@ -40,6 +40,15 @@ def test_hits_are_those_of_the_lists_that_people_get(people, method, k):
     assert "Wizardry" in str(report) and "1 person with too few" in str(report)
 
 
+def test_a_pilot_is_too_small_for_a_verdict_and_counts_only_those_with_a_major(people):
+    pilot = people.head(10).with_columns(pl.col("major").reverse())
+    report = fairpath.evaluate(pilot, method="starter")
+    assert "too few people were tested to tell" in report.document.summary
+    assert "No major was found hidden" not in report.document.summary
+    groups = report.result.methods["starter"].tables[0].groups
+    assert (sum(group.n for group in groups), sum(group.n_scored for group in groups)) == (10, 9)
+
+
 @pytest.mark.parametrize("options", [{"method": ["starter", "fair"]}, {"folds": 5}])
 def test_options_for_training_are_refused(people, options):
     with pytest.raises(InputError, match="starter"):

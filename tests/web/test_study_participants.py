@@ -209,6 +209,7 @@ def test_an_id_in_the_link_refuses_a_second_run_and_earns_credit(study):
     first, elsewhere = Person(link).until("step-3"), Person(link).open()
     assert elsewhere.send(code=first.code.lower()).at == "step-3"
     assert first.open("step-3").at == "continue"
+    assert "was not saved" in first.page.text and "Go to the start" not in first.page.text
     sent = elsewhere.until().client.get(elsewhere.page.url.join("complete"), follow_redirects=False)
     assert sent.headers["Location"] == "https://example.edu/credit?survey_code=007"
     assert elsewhere.open().at == "done"

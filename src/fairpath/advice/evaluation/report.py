@@ -24,7 +24,7 @@ from fairpath.report.document import Chart, Document, Grid, Part, Section, first
 from fairpath.report.findings import caution, document_of
 from fairpath.tables.labels import counted
 
-_UNAWARE = "Fit alone is the unaware model, trained on the same people."
+_UNAWARE = "Fit alone is the method unaware: the same model, with no balancing."
 _MEANINGS = {
     "fair": f"ranks by interests, then lifts good fits so that groups see a similar top {SHOWN}.",
     "parity": "ranks by interests, then evens out each major's exposure, first places included.",
@@ -73,7 +73,7 @@ def evaluation_document(evaluation: Evaluation, source: str) -> Document:
             f"{source} · {evaluation.tested:,} of {evaluation.people:,} people tested "
             f"({evaluation.split})"
         ),
-        terms={f"“{name}”": _MEANINGS[name] for name in (judged, POPULAR)} | TERMS,
+        terms={f"“{name}”": f"it {_MEANINGS[name]}" for name in (judged, POPULAR)} | TERMS,
     )
 
 

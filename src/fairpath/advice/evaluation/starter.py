@@ -63,6 +63,9 @@ def evaluate_starter(options: EvaluateOptions) -> tuple[Evaluation, str]:
             f"starter lacks: {some(dict.fromkeys(unknown))}. --aliases can rename them."
         )
     notes += [note for grouping in groupings for note in grouping.notes]
+    notes.append(
+        f"Accuracy rests on the {counted(int((own >= 0).sum()), 'person', 'people')} with a major."
+    )
     evaluation = Evaluation(
         people=len(table),
         tested=len(tested),

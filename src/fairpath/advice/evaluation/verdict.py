@@ -10,6 +10,8 @@ from fairpath.core.intervals import Estimate
 from fairpath.report.document import Chart, Finding, Standing, figure
 from fairpath.tables.labels import counted
 
+_LARGE_GAIN = 0.1  # in hit rate; an interval that reaches it does not show a method to be useless
+
 
 def findings(evaluation: Evaluation, methods_chart: Chart | None) -> list[Finding]:
     """What the judged method's lists show, under the advice that follows from it."""
@@ -32,7 +34,8 @@ def _advice(evaluation: Evaluation, found: Sequence[Finding]) -> str:
 
     gap = next((finding.standing for finding in found if "gap" in finding.topics), Standing.UNSURE)
     faults = []
-    if gain.low <= 0 and not _better_over_majors(evaluation):
+    is_unproven = gain.low <= 0 and not _better_over_majors(evaluation)
+    if is_unproven and gain.high < _LARGE_GAIN:
         faults.append(f"it is no better than “{POPULAR}” on this evidence")
     if gap == Standing.CLEAR:
         faults.append("it steers groups to different majors")
@@ -42,6 +45,11 @@ def _advice(evaluation: Evaluation, found: Sequence[Finding]) -> str:
         faults.append("its lists are NOT balanced")
     if faults:
         return f"Do not use “{name}” as it stands: {', and '.join(faults)}."
+    if is_unproven:
+        return (
+            f"Test “{name}” further before you use it: too few people were tested to tell whether "
+            f"it beats “{POPULAR}”."
+        )
 
     merit = f"it beats “{POPULAR}”"
     if gain.low <= 0:

@@ -180,7 +180,11 @@ def _hiding(measures: ListMeasures, method: str) -> Iterator[Finding]:
                 topics=frozenset(["hiding"]),
                 chart=least_shown_chart({method: table}, shown_length(measures)),
             )
-    if not hidden_majors(measures) and any(table.kept_exposure for table in measures.tables):
+    could_tell = any(
+        table.kept_exposure and not all(pair.small for pair in table.pairs)
+        for table in measures.tables
+    )
+    if could_tell and not hidden_majors(measures):
         yield Finding("No major was found hidden from a group.", standing=Standing.MET)
 
 

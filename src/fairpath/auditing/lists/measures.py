@@ -55,6 +55,7 @@ class Lists:
 class GroupMeasures:
     group: tuple[str, ...]
     n: int
+    n_scored: int  # those with a major or a relevant item, on whom accuracy rests
     accuracy: dict[int, Accuracy]
     minority_hit_rate: Measure
     minority_hit_rate_by_fit: Measure | None
@@ -238,11 +239,13 @@ def _measure_grouping(lists: Lists, index: int, listed: Mask) -> GroupingMeasure
 
 def _measure_groups(lists: Lists, grouping: Grouping) -> Iterator[GroupMeasures]:
     minority = in_minority(lists.own, grouping)
+    scored = lists.own >= 0 if lists.relevant is None else lists.relevant > 0
     for group, size in enumerate(grouping.sizes().tolist()):
         members = grouping.codes == group
         yield GroupMeasures(
             group=grouping.labels[group],
             n=size,
+            n_scored=int(np.count_nonzero(scored & members)),
             accuracy=_accuracy(lists, members),
             minority_hit_rate=_hit_rate(lists, members & minority),
             minority_hit_rate_by_fit=_hit_rate(lists.by_fit, members & minority)

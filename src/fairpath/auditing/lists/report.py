@@ -238,11 +238,11 @@ def _relevance(measures: ListMeasures) -> Grid:
 def _relevance_by_group(table: GroupingMeasures, k: int) -> Grid:
     return Grid(
         f"Accuracy in each group, in the top {k}",
-        ["Group", "People", "Relevant items each", *_relevance_header(k)],
+        ["Group", "People scored", "Relevant items each", *_relevance_header(k)],
         [
             [
                 at.name,
-                f"{at.n:,}",
+                f"{at.n_scored:,}",
                 figure(at.relevant_items, ",.1f"),
                 *_relevance_cells(at.accuracy[k]),
             ]
@@ -266,7 +266,7 @@ def _by_group(methods: Methods, index: int) -> Iterator[str | Grid | Chart]:
     first = next(iter(tables.values()))
     if first.unknown:
         yield (
-            f"The group of {first.unknown:,} people is unknown. "
+            f"The group of {counted(first.unknown, 'person', 'people')} is unknown. "
             "They count only in the overall figures."
         )
     if not first.pairs:
@@ -284,7 +284,7 @@ def _by_group(methods: Methods, index: int) -> Iterator[str | Grid | Chart]:
             [
                 "Method",
                 "Group",
-                "People",
+                "People with a major",
                 f"NDCG@{cuts[0]}",
                 f"Hit rate at {cuts[0]}",
                 "Where in the minority",
@@ -294,7 +294,7 @@ def _by_group(methods: Methods, index: int) -> Iterator[str | Grid | Chart]:
                 [
                     method,
                     group.name,
-                    f"{group.n:,}",
+                    f"{group.n_scored:,}",
                     _measured(group.accuracy[cuts[0]].ndcg),
                     _measured(group.accuracy[cuts[0]].hit_rate, SHARE),
                     _measured(group.minority_hit_rate, SHARE),

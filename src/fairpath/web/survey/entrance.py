@@ -177,7 +177,13 @@ def _ask_for_code(request: HttpRequest, *, is_used: bool) -> HttpResponse:
     form = form_of({"code": code_field()}, None if is_used else sent_to(request))
     if form.is_valid():
         form.add_error("code", NO_SUCH_CODE)
-    context = {"form": form, "is_used": is_used, "sitting": sitting(request)}
+    has_moved = not is_used and had_visit(request) and not current().recruitment.lab_mode
+    context = {
+        "form": form,
+        "is_used": is_used,
+        "has_moved": has_moved,
+        "sitting": sitting(request),
+    }
     return show(request, "continue", None, context)
 
 
