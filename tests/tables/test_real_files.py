@@ -251,6 +251,7 @@ def test_a_stata_float_is_the_number_that_was_typed(tmp_path):
 
 
 ASKED = {"art": "Paint a wall", "law": "Argue a case", "lab": "Test a sample"}
+WORDINGS = {item: [text] for item, text in ASKED.items()}
 GRID = {f"Q1_{at}": f"Would you enjoy it? - {text}" for at, text in enumerate(ASKED.values(), 1)}
 
 
@@ -258,8 +259,15 @@ GRID = {f"Q1_{at}": f"Would you enjoy it? - {text}" for at, text in enumerate(AS
 def test_qualtrics_questions_are_found_by_their_wording(read, own):
     rows = [GRID | own, (GRID | own).values(), ["3"] * len(GRID | own)]
     table = read("".join(",".join(row) + "\n" for row in rows))
-    assert columns_asking(table, ASKED) == dict(zip(ASKED, GRID, strict=True))
+    assert columns_asking(table, WORDINGS).columns == dict(zip(ASKED, GRID, strict=True))
     assert table.numbers("Q1_1").to_list() == [3]
+
+
+def test_qualtrics_questions_that_are_reworded_are_matched_or_named(read):
+    asked = GRID | {"Q1_2": "Enjoy? - Argue a hard case in court", "Q1_3": "Enjoy? - Bake a cake"}
+    table = read("".join(",".join(row) + "\n" for row in [asked, asked.values(), "333"]))
+    found = columns_asking(table, WORDINGS | {"law": ["Argue a case in court"]})
+    assert found.columns == {"art": "Q1_1", "law": "Q1_2"} and "bake a cake" in found.unmatched[0]
 
 
 def test_qualtrics_spss_export_has_its_wording_and_no_previews(tmp_path):
@@ -271,7 +279,7 @@ def test_qualtrics_spss_export_has_its_wording_and_no_previews(tmp_path):
         variable_value_labels={"Status": {0: "IP Address", 1: "Survey Preview"}},
     )
     table = read_table(tmp_path / "t.sav")
-    assert columns_asking(table, ASKED) == dict(zip(ASKED, GRID, strict=True))
+    assert columns_asking(table, WORDINGS).columns == dict(zip(ASKED, GRID, strict=True))
     assert table.numbers("Q1_1").to_list() == [4]
 
 

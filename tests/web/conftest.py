@@ -60,7 +60,8 @@ class RunningStudy:
         self.file.write_text(text)
         return self
 
-    def start(self, *options, port=None):
+    def start(self, *options, port=None, workers=1):
+        options += ("--workers", workers)
         self.server = self.stack.enter_context(
             serving("study", "serve", self.folder, *options, port=port, env=self.env)
         )

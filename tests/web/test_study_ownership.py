@@ -255,7 +255,7 @@ def test_each_run_has_one_owner_and_the_export_is_what_they_sent(study):
     for note, before in zip(NOTES, ("age", "stereotype", "use_again"), strict=True):
         study.edit(f'\nid = "{before}"', f'\n{NOTE.format(note)}id = "{before}"')
     study.edit('\nid = "middle"', f'{STAFF}id = "middle"', "[scales]", SCREEN_OUT + "[scales]")
-    link, at_home, runs = study.start("--workers", 1), study.file.read_text(), []
+    link, at_home, runs = study.start(), study.file.read_text(), []
     met = set()
     for trial in range(TRIALS):
         in_lab = trial % 2 == 1

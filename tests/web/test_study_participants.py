@@ -16,7 +16,7 @@ RECOMMENDATIONS = "step-5"
 
 
 def test_double_clicks_back_and_bad_forms_lose_and_skip_nothing(study):
-    person = Person(study.start()).open()
+    person = Person(study.start(workers=2)).open()
     assert "need a second look" in person.send(agree_1=None).page.text
     consent, url = person.filled(), person.page.url
     without_place = dict(person.client.cookies)
@@ -58,7 +58,7 @@ def test_double_clicks_back_and_bad_forms_lose_and_skip_nothing(study):
 
 
 def test_arms_stay_even_under_load_and_drop_out(study):
-    link = study.start("--workers", 3)
+    link = study.start(workers=3)
 
     def take_part(seed):
         gender = ("female", "male", "female", "male", "non-binary")[seed % 5]
@@ -98,7 +98,7 @@ def test_arms_stay_even_under_load_and_drop_out(study):
 
 
 def test_every_acknowledged_page_survives_a_kill_and_people_resume(study):
-    link, acknowledged, busy = study.start(), {}, threading.Event()
+    link, acknowledged, busy = study.start(workers=2), {}, threading.Event()
 
     def take_part(seed):
         person = Person(link, seed, age=str(18 + seed))
@@ -133,7 +133,7 @@ def test_every_acknowledged_page_survives_a_kill_and_people_resume(study):
 
 
 def test_each_person_keeps_the_version_they_began(study):
-    link = study.start()
+    link = study.start(workers=2)
     early, reading = Person(link).until("step-2"), Person(link).open()
     extra = '[[pages.questions]]\nid = "note"\nkind = "text"\ntext = "<i>Anything else?"\n'
     study.edit(
@@ -252,7 +252,7 @@ def test_withdrawal_erases_and_the_raffle_keeps_no_order(study):
 
 def test_closing_the_cap_and_pilot_runs(study):
     study.edit("cap = 0", "cap = 3")
-    link = study.start()
+    link = study.start(workers=2)
     waiting = [Person(link).open() for _ in range(8)]
     with ThreadPoolExecutor(8) as pool:
         admitted = [person for person in pool.map(Person.send, waiting) if person.at == "step-1"]

@@ -25,7 +25,7 @@ def withdraw(person, code=None, **more):
 
 @on_sqlite
 def test_no_file_holds_anything_of_hundreds_who_withdrew_while_others_answered(study):
-    link = study.edit(*NOTE).start("--workers", 2)
+    link = study.edit(*NOTE).start(workers=2)
 
     def take_part(number):
         note = f"note-{number}-end" * (1 + number % 7 * 25)  # some rows overflow their page
@@ -55,7 +55,7 @@ def wait_until_scrubbed(study):
 
 @on_sqlite
 def test_a_reader_stalls_nobody_and_the_page_says_what_remains(study):
-    link = study.start()
+    link = study.start(workers=2)
     first, second = (Person(f"{link}?id=secret-{n}").until("step-3") for n in (1, 2))
     assert NO_COPY in withdraw(first) and b"secret-1" not in stored(study)
 

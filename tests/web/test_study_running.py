@@ -40,7 +40,7 @@ with opened(pathlib.Path(sys.argv[1])):
 
 
 def test_no_console_route_answers_without_a_login_and_guesses_are_limited(study, monkeypatch):
-    link = study.start()
+    link = study.start(workers=2)
     visitor = Person(link).open()
     token = {"csrfmiddlewaretoken": visitor.form.hidden["csrfmiddlewaretoken"]}
     visitor.until()

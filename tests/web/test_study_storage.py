@@ -56,7 +56,7 @@ def test_an_emptied_postgresql_database_is_an_error(study):
 def test_a_study_without_room_is_unhealthy_until_there_is_room_again(study):
     import resource
 
-    link = study.start("--workers", "1")
+    link = study.start()
     person = Person(link).until("step-2")
     tasks = Path(f"/proc/{study.server.process.pid}/task")
     workers = [int(pid) for path in tasks.glob("*/children") for pid in path.read_text().split()]

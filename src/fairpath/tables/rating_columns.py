@@ -40,11 +40,11 @@ def columns_asking(table: Table, wordings: Mapping[str, Collection[str]]) -> Ask
     if not found or len(found) == len(wanted):
         return Asking({item: found[item] for item in wanted if item in found})
 
-    others = [column for column in table.columns if column not in found.values()]
+    others = {name: _question(table, name) for name in table.columns if name not in found.values()}
     near = _reworded(others, [item for item in wanted if item not in found], wordings)
     found |= near
     notes = tuple(
-        f"Read the column {shorten(_grid_row(column))} as {item}, whose words differ a little."
+        f"Read the column {shorten(others[column])} as {item}, whose words differ a little."
         for item, column in near.items()
     )
     left = _among(table, set(found.values()), wordings) if len(found) < len(wanted) else []
@@ -57,7 +57,7 @@ def columns_asking(table: Table, wordings: Mapping[str, Collection[str]]) -> Ask
 
 
 def _reworded(
-    columns: Sequence[str], items: Sequence[str], wordings: Mapping[str, Collection[str]]
+    questions: Mapping[str, str], items: Sequence[str], wordings: Mapping[str, Collection[str]]
 ) -> dict[str, str]:
     """The one column, if any, that has a word or two changed from each item's text.
 
@@ -73,7 +73,7 @@ def _reworded(
 
     found = {}
     for item in items:
-        near = [column for column in columns if is_near(_grid_row(column), item)]
+        near = [column for column, text in questions.items() if is_near(text, item)]
         rivals = (text for other, texts in wordings.items() if other != item for text in texts)
         if len(near) == 1 and not any(is_near(text, item) for text in rivals):
             found[item] = near[0]
@@ -87,12 +87,20 @@ def _among(table: Table, matched: Collection[str], items: Collection[str]) -> li
     named = {fold(item) for item in items}
 
     def holds_answers(column: str) -> bool:
-        if column in matched or fold(column) in named or " " not in column:
+        if (
+            column in matched
+            or fold(column) in named
+            or " " not in table.wording.get(column, column)
+        ):
             return False
         given = table.text(column).drop_nulls().unique()
         return 0 < len(given) <= len(answers) and answers.issuperset(given)
 
-    return [shorten(_grid_row(column)) for column in table.columns if holds_answers(column)]
+    return [shorten(_question(table, name)) for name in table.columns if holds_answers(name)]
+
+
+def _question(table: Table, column: str) -> str:
+    return _grid_row(table.wording.get(column, column))
 
 
 def _wording(text: str) -> str:
