@@ -29,6 +29,7 @@ from fairpath.web.survey.visit import (
     begin,
     end,
     had_visit,
+    has_moved,
     is_from_earlier_sitting,
     mark_of,
     sitting,
@@ -177,11 +178,11 @@ def _ask_for_code(request: HttpRequest, *, is_used: bool) -> HttpResponse:
     form = form_of({"code": code_field()}, None if is_used else sent_to(request))
     if form.is_valid():
         form.add_error("code", NO_SUCH_CODE)
-    has_moved = not is_used and had_visit(request) and not current().recruitment.lab_mode
+    moved = not is_used and has_moved(request)
     context = {
         "form": form,
         "is_used": is_used,
-        "has_moved": has_moved,
+        "has_moved": moved,
         "sitting": sitting(request),
     }
     return show(request, "continue", None, context)

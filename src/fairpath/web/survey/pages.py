@@ -15,7 +15,7 @@ from fairpath.web.survey.cookies import digest
 from fairpath.web.survey.forms import PageForm, page_form, subject_boxes
 from fairpath.web.survey.models import Participant
 from fairpath.web.survey.versions import current
-from fairpath.web.survey.visit import Visit, had_visit, visit_of
+from fairpath.web.survey.visit import Visit, has_moved, visit_of
 
 _CHECK = "check"  # in a page's address: mark the mistakes in its draft
 _SIDE_PAGES = ("consent", "withdraw")
@@ -53,8 +53,7 @@ def step(request: HttpRequest, number: int) -> HttpResponse:
     visit, index = visit_of(request), number - 1
     if visit is None:
         # At home, the run has most likely moved, and a consent form would invite a second one.
-        has_moved = had_visit(request) and not current().recruitment.lab_mode
-        return go_to("continue" if has_moved else "./")
+        return go_to("continue" if has_moved(request) else "./")
     person, steps = visit.person, visit.version.steps
     if not visit.may_answer(index):
         return go_to(address_of(person))

@@ -86,6 +86,11 @@ def had_visit(request: HttpRequest) -> bool:
     return bool(cookies.read(request, cookies.PLACE))
 
 
+def has_moved(request: HttpRequest) -> bool:
+    """For a browser that owns no run. In a lab, its last one may be someone else's."""
+    return had_visit(request) and not current().recruitment.lab_mode
+
+
 def begin(request: HttpRequest, response: HttpResponse, visit: Visit) -> HttpResponse:
     place = f"{visit.person.id}.owner.{visit.secret}"
     lasting = not current().recruitment.lab_mode
